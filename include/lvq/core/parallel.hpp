@@ -1,0 +1,157 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <unsupported/Eigen/CXX11/ThreadPool>
+
+#include "lvq/core/error.hpp"
+#include "lvq/core/float_mode.hpp"
+#include "lvq/core/function_ref.hpp"
+#include "lvq/core/list.hpp"
+
+namespace lvq {
+
+/// For its lifetime, work started on this thread uses at most `threads` threads; 0 keeps the outer limit.
+class ThreadLimit {
+ public:
+  explicit ThreadLimit(int threads) : outer_(limit()) {
+    require(threads >= 0, "threads must be >= 0, but is ", threads);
+    if (threads > 0) limit() = std::min(threads, outer_);
+  }
+  ~ThreadLimit() { limit() = outer_; }
+  ThreadLimit(const ThreadLimit&) = delete;
+  ThreadLimit& operator=(const ThreadLimit&) = delete;
+
+  static int current() { return limit(); }
+  static int cores() {
+    static const int count = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+    return count;
+  }
+
+ private:
+  static int& limit() {
+    thread_local int threads = cores();
+    return threads;
+  }
+
+  int outer_;
+};
+
+namespace detail {
+
+/// Yields until `done()` or for 200 microseconds, about the longest serial stretch of a training step.
+inline bool spin_until(FunctionRef<bool()> done) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  while (!done()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::yield();
+  }
+  return true;
+}
+
+/// One loop. Each thread starts on its own share of the chunks, which keeps them in its cache from loop
+/// to loop, and then takes from the others'. Nobody waits for a thread that has not started.
+class Job {
+ public:
+  Job(Index chunks, Index threads, FunctionRef<void(Index)> run) : shares_(threads), left_(chunks), run_(run) {
+    for (Index t = 0; t < threads; ++t) {
+      shares_[t].next = chunks * t / threads;
+      shares_[t].end = chunks * (t + 1) / threads;
+    }
+  }
+
+  void work(Index thread) {
+    const FloatMode mode;
+    const ThreadLimit nested_calls_run_inline(1);
+    Index finished = 0;
+    for (Index t = 0; t < shares_.size(); ++t) {
+      Share& share = shares_[(thread + t) % shares_.size()];
+      for (Index chunk = share.next++; chunk < share.end; chunk = share.next++, ++finished) attempt(chunk);
+    }
+    if (finished > 0 && (left_ -= finished) == 0) left_.notify_one();
+  }
+
+  void finish() {
+    if (!spin_until([&] { return left_ == 0; })) {
+      for (Index left = left_; left != 0; left = left_) left_.wait(left);
+    }
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+  }
+
+ private:
+  struct alignas(64) Share {
+    std::atomic<Index> next = 0;
+    Index end = 0;
+  };
+
+  // The earliest chunk's exception wins, as it would on one thread.
+  void attempt(Index chunk) {
+    if (chunk > failed_) return;
+    try {
+      run_(chunk);
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      if (chunk < failed_) {
+        failed_ = chunk;
+        error_ = std::current_exception();
+      }
+    }
+  }
+
+  List<Share> shares_;
+  std::atomic<Index> left_;
+  FunctionRef<void(Index)> run_;
+  std::mutex mutex_;
+  std::atomic<Index> failed_ = std::numeric_limits<Index>::max();
+  std::exception_ptr error_;
+};
+
+inline void run_chunks(Index chunks, Index threads, FunctionRef<void(Index)> run) {
+  // Never destroyed: joining threads at exit would hang a forked child.
+  static auto* const pool = new Eigen::ThreadPool(ThreadLimit::cores() - 1);
+  static std::atomic<Index> jobs = 0;
+  const auto job = std::make_shared<Job>(chunks, threads, run);
+  const Index number = jobs + 1;
+  for (Index t = 1; t < threads; ++t) {
+    pool->Schedule([job, t, number] {
+      job->work(t);
+      spin_until([&] { return jobs > number; });  // waking a sleeping thread costs more than a small loop
+    });
+  }
+  ++jobs;
+  job->work(0);
+  job->finish();
+}
+
+}  // namespace detail
+
+/// Calls body(begin, end) for consecutive chunks of `grain` items. The chunks do not depend on the number
+/// of threads, the caller works too, and exceptions come back to it.
+inline void parallel_for(Index count, Index grain, FunctionRef<void(Index, Index)> body) {
+  const FloatMode mode;
+  const Index chunks = count <= grain ? Index{count > 0} : ceil_div(count, grain);
+  const auto run = [&](Index chunk) { body(chunk * grain, std::min(count, (chunk + 1) * grain)); };
+  if (chunks > 1 && ThreadLimit::current() > 1) {
+    detail::run_chunks(chunks, std::min<Index>(chunks, ThreadLimit::current()), run);
+  } else {
+    for (Index chunk = 0; chunk < chunks; ++chunk) run(chunk);
+  }
+}
+
+/// How many items make a chunk worth handing over, if each touches about `entries` numbers.
+inline Index grain_for(Index entries) { return ceil_div(16384, std::max<Index>(entries, 1)); }
+
+/// Calls body(i) for each item, in chunks sized by grain_for(entries).
+template <class Body>
+void parallel_each(Index count, Index entries, const Body& body) {
+  parallel_for(count, grain_for(entries), [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) body(i);
+  });
+}
+
+}  // namespace lvq
