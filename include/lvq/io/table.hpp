@@ -1,0 +1,154 @@
+#pragma once
+
+#include "lvq/io/rounding.hpp"
+#include "lvq/io/table_columns.hpp"
+
+namespace lvq::io {
+namespace reading {
+
+/// Gives a table's samples one by one, in double precision.
+class TableReader {
+ public:
+  TableReader(std::string_view text, std::string_view name, const ReadOptions& options, const Schema* schema)
+      : table_(preview(text, name, options)),
+        start_(StartFinder(table_, name, options, schema).find()),
+        header_(table_, start_, name),
+        columns_(header_, body(), options, schema),
+        reader_(table_.reader()),
+        mark_(options.decimal, table_.separator),
+        labels_(schema, [this](Index line) { return header_.place(line, columns_.label); }) {
+    for (Index i = 0; i < first_data_row(); ++i) reader_.next(row_);
+  }
+  TableReader(const TableReader&) = delete;
+  TableReader& operator=(const TableReader&) = delete;
+
+  Index features() const { return columns_.features.size(); }
+
+  bool next() {
+    if (!reader_.next(row_)) return false;
+    require_shape(row_);
+    for (const Index j : columns_.blank) {
+      if (!row_[j].empty())
+        fail(header_.place(row_.line, j), ": ", shown(row_[j]), " is in an otherwise empty column");
+    }
+    if (columns_.label >= 0) labels_.add(row_.cells[columns_.label].text(), row_.line);
+    return true;
+  }
+
+  double value(Index feature) {
+    const Index j = columns_.features[feature];
+    const std::optional<double> number = mark_.read(row_.cells[j].raw, row_.line, j);
+    if (!number) refuse(feature, mark_.why_not(row_[j]));
+    return *number;
+  }
+
+  [[noreturn]] void refuse(Index feature, const std::string& cause) const {
+    fail(header_.place(row_.line, columns_.features[feature]), ": ", cause);
+  }
+
+  [[noreturn]] void refuse_column(Index feature, const std::string& cause) const {
+    fail(header_.place(table_.rows[start_.row].line, columns_.features[feature]), ": ", cause);
+  }
+
+  std::vector<std::string> feature_names() const {
+    std::vector<std::string> names;
+    if (!header_.present()) return names;
+    for (const Index j : columns_.features) names.push_back(header_[j]);
+    return names;
+  }
+
+  std::string label_column() const {
+    if (columns_.label < 0) return {};
+    return header_[columns_.label].empty() ? std::to_string(columns_.label + 1) : header_[columns_.label];
+  }
+
+  /// The checks that need all rows.
+  void finish(std::vector<int>& y, std::vector<std::string>& class_names) {
+    if (const auto* doubt = mark_.doubt()) {
+      fail(header_.place(doubt->line, doubt->column), ": ", shown(doubt->text),
+           " may have a decimal mark or a thousands separator; set the decimal option, or remove the "
+           "separators");
+    }
+    labels_.finish(y, class_names);
+    const auto is_fraction = [](const std::string& name) {
+      const double number = to_number_any_mark(name).value_or(0);
+      return number != std::floor(number);
+    };
+    if (columns_.label_by_default && std::count_if(class_names.begin(), class_names.end(), is_fraction) > 8) {
+      fail(header_.place(table_.rows[start_.row].line, columns_.label), ": the last column holds ",
+           class_names.size(),
+           " different numbers, more like measurements than classes; name the label column");
+    }
+  }
+
+ private:
+  static Preview preview(std::string_view text, std::string_view name, const ReadOptions& options) {
+    require(options.decimal == 0 || options.decimal == '.' || options.decimal == ',',
+            "the decimal mark must be '.' or ','");
+    require(options.separator != '"' && !is_line_end(options.separator),
+            "the separator cannot be a quote or a line end");
+    Preview table(utf8_text(text, name), options.separator);
+    require(!table.rows.empty(), name, " is empty");
+    return table;
+  }
+
+  Index first_data_row() const { return start_.row + Index{start_.header}; }
+
+  /// The preview's data. A ragged row is reported now, before it causes a stranger complaint about columns.
+  List<Row> body() const {
+    List<Row> rows;
+    rows.assign(table_.rows.begin() + first_data_row(), table_.rows.end());
+    require(!rows.empty(), header_.place(), ": there are no rows of data below this header");
+    for (const Row& row : rows) require_shape(row);
+    return rows;
+  }
+
+  void require_shape(const Row& row) const {
+    if (row.flaw != nullptr) fail(header_.place(row.line, row.cells.size() - 1), ": ", row.flaw);
+    if (row.cells.size() >= header_.size() && row.width <= header_.size()) return;
+    const Index count = row.width > header_.size() ? row.width : row.cells.size();
+    fail(header_.place(row.line, std::min(count, header_.size())), ": the row has ", count,
+         count == 1 ? " cell" : " cells", ", but ", header_.present() ? "the header has " : "most rows have ",
+         header_.size());
+  }
+
+  Preview table_;
+  TableStart start_;
+  Header header_;
+  Columns columns_;
+  CsvRows reader_;
+  DecimalMark mark_;
+  Labels labels_;
+  Row row_;
+};
+
+}  // namespace reading
+
+/// A table in memory; `name` is for messages. With a schema it is read for prediction.
+/// If options.labels is set, no column is taken for the labels; read_dataset adds them.
+template <class T>
+Dataset<T> parse_table(std::string_view text, std::string_view name, const ReadOptions& options = {},
+                       const Schema* schema = nullptr) {
+  reading::TableReader table(text, name, options, schema);
+  const Index features = table.features();
+  List<reading::Rounding> rounding(features);
+  List<T> values;
+  while (table.next()) {
+    for (Index j = 0; j < features; ++j) {
+      const double value = table.value(j);
+      if (!reading::fits<T>(value)) table.refuse(j, reading::why_too_large(value));
+      values.push_back(rounding[j].round<T>(value));
+    }
+  }
+  Dataset<T> data;
+  table.finish(data.y, data.class_names);
+  for (Index j = 0; j < features && schema == nullptr; ++j) {
+    if (rounding[j].harmful()) table.refuse_column(j, rounding[j].why());
+  }
+  data.x = ConstView<T>(values.data(), values.size() / features, features).copy();
+  data.feature_names = table.feature_names();
+  data.label_column = table.label_column();
+  return data;
+}
+
+}  // namespace lvq::io
