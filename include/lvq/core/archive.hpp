@@ -60,6 +60,25 @@ class Archive {
     if (value) (*this)(name, *value);
   }
 
+  /// A small matrix, stored as its width and then its entries.
+  void operator()(const std::string& name, Matrix<double>& matrix) const {
+    List<double> stored = {static_cast<double>(matrix.cols())};
+    stored.insert(stored.end(), matrix.data(), matrix.data() + matrix.size());
+    copy<std::vector<double>>(name, stored);
+    const Index cols = stored.empty() ? -1 : narrow<Index>(name, stored[0]), entries = stored.size() - 1;
+    require(cols > 0 ? entries % cols == 0 : entries == 0, "field ", prefix_, name, " is no matrix");
+    matrix = cols > 0 ? ConstView<double>(stored.data() + 1, entries / cols, cols).copy() : Matrix<double>();
+  }
+
+  void operator()(const std::string& name, std::map<int, int>& map) const {
+    List<int> stored;
+    for (const auto& [key, value] : map) stored.insert(stored.end(), {key, value});
+    (*this)(name, stored);
+    require(stored.size() % 2 == 0, "field ", prefix_, name, " must hold pairs");
+    map.clear();
+    for (Index i = 0; i < stored.size(); i += 2) map[stored[i]] = stored[i + 1];
+  }
+
   void operator()(const std::string& name, Box& box) const { tuple(name, box.low, box.high); }
   void operator()(const std::string& name, ImageShape& shape) const {
     tuple(name, shape.height, shape.width, shape.channels);

@@ -28,7 +28,8 @@ struct View {
 
   View() = default;
   View(T* first, Index height, Index width) : View(first, height, width, width) {}
-  View(T* first, Index height, Index width, Index step) : data(first), rows(height), cols(width), stride(step) {}
+  View(T* first, Index height, Index width, Index step)
+      : data(first), rows(height), cols(width), stride(step) {}
   View(Owner& matrix) : View(matrix.data(), matrix.rows(), matrix.cols()) {}
   template <class Mutable>
   requires std::is_same_v<const Mutable, T> View(View<Mutable> other)

@@ -58,7 +58,8 @@ inline bool spin_until(FunctionRef<bool()> done) {
 /// to loop, and then takes from the others'. Nobody waits for a thread that has not started.
 class Job {
  public:
-  Job(Index chunks, Index threads, FunctionRef<void(Index)> run) : shares_(threads), left_(chunks), run_(run) {
+  Job(Index chunks, Index threads, FunctionRef<void(Index)> run)
+      : shares_(threads), left_(chunks), run_(run) {
     for (Index t = 0; t < threads; ++t) {
       shares_[t].next = chunks * t / threads;
       shares_[t].end = chunks * (t + 1) / threads;

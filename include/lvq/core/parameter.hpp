@@ -21,9 +21,10 @@ struct Parameter {
   Index rows = 0;  ///< the shape that `value` must have
   Index cols = 0;
   Role role = Role::metric;
-  double entry_step = 1;  ///< how far an entry moves at rate 1, for optimizers that normalise the gradient
+  double entry_step = 1;     ///< how far an entry moves at rate 1, for optimizers that normalise the gradient
   double gradient_step = 1;  ///< the factor on the gradient at rate 1, for those that do not
   Index unit_block = 0;      ///< if positive, each block of this many rows is kept at Frobenius norm 1
+  bool per_prototype = false;  ///< its rows are shared out evenly among the prototypes, in order
 
   // Set by training. A frozen parameter has no gradient.
   double rate = 0;

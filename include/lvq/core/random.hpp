@@ -15,7 +15,9 @@ class Random {
   explicit Random(std::uint64_t seed) : state_(seed) {}
 
   /// An independent stream that depends only on this one's state and the key, so tasks need no order.
-  Random fork(Index key) const { return Random(mix(mix(state_ + increment) ^ static_cast<std::uint64_t>(key))); }
+  Random fork(Index key) const {
+    return Random(mix(mix(state_ + increment) ^ static_cast<std::uint64_t>(key)));
+  }
 
   std::uint64_t bits() { return mix(state_ += increment); }
   double uniform() { return static_cast<double>(bits() >> 11U) * 0x1p-53; }

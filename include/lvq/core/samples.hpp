@@ -45,8 +45,8 @@ class Samples {
     for (Index t = 0; t < sample.rows; ++t) {
       const Index column = first_non_finite(sample.row(t), sample.cols);
       if (column == sample.cols) continue;
-      fail(ragged() ? concat("sequence ", i, ", step ", t, ", channel ") : concat("row ", i, ", column "), column,
-           " is ", sample(t, column), ": NaN and infinity are not allowed");
+      fail(ragged() ? concat("sequence ", i, ", step ", t, ", channel ") : concat("row ", i, ", column "),
+           column, " is ", sample(t, column), ": NaN and infinity are not allowed");
     }
   }
 

@@ -38,7 +38,9 @@ class Sequences {
   Index size() const { return offsets_.size() - 1; }
   Index channels() const { return channels_; }
   Index length(Index i) const { return offsets_[i + 1] - offsets_[i]; }
-  Eigen::Map<const Matrix<T>> operator[](Index i) const { return {steps().row(offsets_[i]), length(i), channels_}; }
+  Eigen::Map<const Matrix<T>> operator[](Index i) const {
+    return {steps().row(offsets_[i]), length(i), channels_};
+  }
 
   /// All steps; sequence i is rows offsets()[i] up to offsets()[i + 1].
   ConstView<T> steps() const { return {values_.data(), offsets_.back(), channels_}; }

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <concepts>
+#include <string_view>
+
+#include "lvq/core/archive.hpp"
+#include "lvq/core/random.hpp"
+#include "lvq/dissimilarity/pairs.hpp"
+#include "lvq/dissimilarity/shape.hpp"
+#include "lvq/kernel/rows.hpp"
+
+namespace lvq {
+
+/// The sizes of a model. Prototypes are ordered by class.
+struct Layout {
+  Index features = 0;
+  List<Index> classes = {};  ///< of each prototype: 0, 1, ...
+
+  Index prototypes() const { return classes.size(); }
+};
+
+/// What a metric may start from, all in scaled units.
+template <class T>
+struct MetricStart {
+  ConstView<T> prototypes;
+  FunctionRef<Matrix<T>(Index)>
+      members;                       ///< training samples of that prototype's class that are nearest to it
+  FunctionRef<Matrix<T>()> samples;  ///< training samples of all classes
+  Random random;
+};
+
+/// Where tangents and matrices of limited rank start.
+enum class Directions { principal, random };
+
+/// Some samples, and room for their distances to all prototypes.
+template <class T>
+struct Block {
+  ConstView<T> samples;
+  ConstView<T> prototypes;
+  View<T> codes;      ///< code_size() entries per sample: what encode() wrote, or else scratch space
+  View<T> distances;  ///< a column per prototype
+  T* slack;           ///< per sample, how far rounding may have moved them; zero unless set
+};
+
+/// A dissimilarity owns its metric's parameters; prototypes are passed in. DissimilarityBase has defaults for
+/// all but `name`, `distance` and `add_gradients`.
+template <class D, class T = typename D::Scalar>
+concept Dissimilarity = std::floating_point<T> && std::copyable<D> &&
+    std::constructible_from<D, typename D::Options> &&
+    requires(D& d, const D& fixed, const T* row, T* scratch, ConstView<T> rows, Parameters<T>& parameters,
+             const Layout& layout, const MetricStart<T>& start, const Block<T>& block,
+             const Backward<T>& backward) {
+  { D::name } -> std::convertible_to<std::string_view>;
+  { D::degree } -> std::convertible_to<int>;
+  d.configure(layout);
+  d.start(start);
+  d.add_parameters(parameters);
+  d.prepare(rows);
+  { fixed.distance(row, row, Index{}, scratch) } -> std::convertible_to<T>;
+  fixed.distances(block);
+  fixed.add_gradients(backward);
+  d.project();
+};
+
+/// Optional: one that certificates, relevances and the C export understand.
+template <class D>
+concept Describable = requires(const D& d) {
+  { d.shape() } -> std::same_as<MetricShape>;
+};
+
+template <class Derived, class T>
+class DissimilarityBase {
+ public:
+  using Scalar = T;
+  struct Options {};
+
+  static constexpr int degree = 2;               ///< scaling the data by s scales a distance by s^degree
+  static constexpr bool learns_scales = false;   ///< if so, columns are scaled one by one by default
+  static constexpr bool quadratic_form = false;  ///< a polynomial of degree 2 in the sample
+  static constexpr bool smooth = false;          ///< differentiable, and constrained at most to unit norm
+
+  /// Checks the options against the sizes and remembers those. It allocates no parameter.
+  void configure(const Layout& layout) { features_ = layout.features; }
+  void start(const MetricStart<T>& /*start*/) {}
+  void add_parameters(Parameters<T>& /*parameters*/) {}
+  /// Saves or loads the options.
+  void fields(const Archive& /*archive*/) {}
+
+  /// Called whenever the prototypes or the parameters have changed, before any of the const methods.
+  void prepare(ConstView<T> /*prototypes*/) {}
+  /// Called after prepare() once training is over, for work that only pays over many predictions.
+  void finish(ConstView<T> /*prototypes*/) {}
+
+  Index code_size() const { return 0; }
+  /// Work per sample that distances() and add_gradients() share.
+  void encode(ConstView<T> /*samples*/, View<T> /*codes*/) const {}
+
+  /// The fast path; by default the plain formula, distance(x, w, k, scratch), whose scratch holds one sample.
+  void distances(const Block<T>& block) const {
+    parallel_each(block.samples.rows, block.prototypes.rows * features_, [&](Index i) {
+      thread_local List<T> scratch;
+      scratch.resize(features_);
+      for (Index k = 0; k < block.prototypes.rows; ++k) {
+        block.distances(i, k) = static_cast<const Derived&>(*this).distance(
+            block.samples.row(i), block.prototypes.row(k), k, scratch.data());
+      }
+    });
+  }
+
+  /// A cheaper path for prediction, without encode(): scores that order the prototypes as their distances do,
+  /// at least those within twice the slack of the best. False declines.
+  bool rank(const Block<T>& /*block*/) const { return false; }
+
+  /// A term of the loss that depends on the parameters alone; adds its gradient.
+  double penalty(GradientViews<T> /*gradients*/) const { return 0; }
+  /// Restores the constraints after a step.
+  void project() {}
+
+  Index features() const { return features_; }
+
+ private:
+  Index features_ = 0;
+};
+
+/// For d a function of x - w alone: adds `factor * direction` to the sample's gradient, and takes it from the
+/// prototype's.
+template <class T>
+void add_pull(const Backward<T>& backward, const Pair<T>& pair, T factor, const T* direction) {
+  const Index n = backward.samples.cols;
+  if (!backward.sample_gradient.empty())
+    kernel::add_scaled(backward.sample_gradient.row(pair.sample), factor, direction, n);
+  if (!backward.prototype_gradient.empty()) {
+    kernel::add_scaled(backward.prototype_gradient.row(pair.prototype), -factor, direction, n);
+  }
+}
+
+/// Writes x - w for each pair into a row of `out`.
+template <class T>
+View<T> differences(const Backward<T>& backward, PairSpan<T> pairs, View<T> out) {
+  Index i = 0;
+  for (const Pair<T>& pair : pairs) {
+    kernel::difference(out.row(i++), T{1}, backward.samples.row(pair.sample),
+                       backward.prototypes.row(pair.prototype), out.cols);
+  }
+  return out;
+}
+
+}  // namespace lvq

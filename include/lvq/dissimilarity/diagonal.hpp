@@ -1,0 +1,93 @@
+#pragma once
+
+#include "lvq/dissimilarity/concept.hpp"
+#include "lvq/linalg/point_set.hpp"
+
+namespace lvq {
+
+/// d = sum_j r_j (x_j - w_j)^2, with relevances r that are non-negative and sum to 1.
+template <class T>
+class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
+ public:
+  struct Options {};
+
+  static constexpr std::string_view name = "diagonal";
+  static constexpr bool learns_scales = true;
+  static constexpr bool quadratic_form = true;
+
+  explicit Diagonal(Options /*options*/ = {}) {}
+
+  void start(const MetricStart<T>& /*start*/) { reset(); }
+
+  void add_parameters(Parameters<T>& parameters) {
+    const auto n = static_cast<double>(this->features());
+    parameters.push_back({.name = "relevances",
+                          .value = &relevances_,
+                          .rows = 1,
+                          .cols = this->features(),
+                          .entry_step = 0.5 / n,
+                          .gradient_step = 0.1 / n});
+  }
+
+  void prepare(ConstView<T> prototypes) {
+    roots_ = relevances_.cwiseSqrt();
+    const View<T> weighted = weighted_.shape(prototypes.rows, prototypes.cols);
+    encode(prototypes, weighted);
+    points_.assign(weighted);
+  }
+
+  Index code_size() const { return this->features(); }
+  void encode(ConstView<T> samples, View<T> codes) const {
+    parallel_each(samples.rows, samples.cols, [&](Index i) {
+      kernel::multiply_entries(codes.row(i), samples.row(i), roots_.data(), samples.cols);
+    });
+  }
+
+  T distance(const T* x, const T* w, Index /*k*/, T* scratch) const {
+    const Index n = this->features();
+    kernel::difference(scratch, T{1}, x, w, n);
+    kernel::multiply_entries(scratch, scratch, scratch, n);
+    return kernel::dot(scratch, relevances_.data(), n);
+  }
+  void distances(const Block<T>& block) const {
+    points_.distances(block.codes, block.distances, block.slack);
+  }
+
+  void add_gradients(const Backward<T>& backward) const {
+    const Index n = this->features();
+    const View<T> relevance_gradient = backward.metric_gradient[0];
+    RowVector<T> u(n), term(n);
+    for (const Pair<T>& pair : backward.pairs) {
+      kernel::difference(u.data(), T{1}, backward.samples.row(pair.sample),
+                         backward.prototypes.row(pair.prototype), n);
+      kernel::multiply_entries(term.data(), u.data(), relevances_.data(), n);
+      add_pull(backward, pair, 2 * pair.weight, term.data());
+      if (relevance_gradient.empty()) continue;
+      kernel::multiply_entries(term.data(), u.data(), u.data(), n);
+      kernel::add_scaled(relevance_gradient.data, pair.weight, term.data(), n);
+    }
+  }
+
+  void project() {
+    relevances_ = relevances_.cwiseMax(T{0});
+    const T sum = relevances_.sum();
+    if (sum == 0) return reset();
+    relevances_ /= sum;
+  }
+
+  /// One row, for the scaled features.
+  const Matrix<T>& relevances() const { return relevances_; }
+  MetricShape shape() const {
+    return {.kind = MetricShape::Kind::diagonal, .relevances = relevances_.template cast<double>()};
+  }
+
+ private:
+  void reset() { relevances_.setConstant(1, this->features(), 1 / static_cast<T>(this->features())); }
+
+  Matrix<T> relevances_;
+  Matrix<T> roots_;
+  Buffer<T> weighted_;
+  PointSet<T> points_;
+};
+
+}  // namespace lvq

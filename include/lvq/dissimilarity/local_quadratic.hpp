@@ -1,0 +1,123 @@
+#pragma once
+
+#include "lvq/dissimilarity/matrix_stack.hpp"
+#include "lvq/linalg/point_set.hpp"
+
+namespace lvq {
+
+/// d = |Q_k (x - w_k)|^2, with a matrix of rank x features for each prototype or class and trace(Q'Q) = 1.
+template <class T>
+class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
+ public:
+  struct Options {
+    std::optional<Index> rank = {};  ///< by default full, or 32 beyond 64 features
+    double regularization = 0;       ///< a in -a ln det(Q Q'), for each matrix
+    Directions start = Directions::principal;
+    bool per_class = false;  ///< a class's prototypes share one matrix
+  };
+
+  static constexpr std::string_view name = "local-quadratic";
+  static constexpr bool learns_scales = true;
+  static constexpr bool quadratic_form = true;
+  static constexpr bool smooth = true;
+
+  explicit LocalQuadratic(Options options = {}) : options_(options) {}
+
+  void configure(const Layout& layout) {
+    DissimilarityBase<LocalQuadratic, T>::configure(layout);
+    const Index n = layout.features;
+    owner_ = options_.per_class ? layout.classes : indices(layout.prototypes());
+    q_.configure(owner_.back() + 1, options_.rank.value_or(n <= 64 ? n : 32), n, options_.regularization);
+  }
+
+  void start(const MetricStart<T>& start) { q_.start(start, options_.start); }
+  void add_parameters(Parameters<T>& parameters) { parameters.push_back(q_.parameter(!options_.per_class)); }
+
+  void fields(const Archive& archive) {
+    archive("rank", options_.rank);
+    archive("regularization", options_.regularization);
+    archive("start", options_.start, {"principal", "random"});
+    archive("per_class", options_.per_class);
+  }
+
+  void prepare(ConstView<T> prototypes) {
+    packed_.pack(kernel::transposed(q_.values()));
+    offsets_.resize(prototypes.rows, q_.rank());
+    parallel_each(prototypes.rows, q_.rank() * prototypes.cols, [&](Index k) {
+      kernel::multiply(prototypes.middle_rows(k, 1), kernel::transposed(q_[owner_[k]]),
+                       View<T>(offsets_).middle_rows(k, 1));
+    });
+    longest_ = 0;
+    for (Index k = 0; k < prototypes.rows; ++k) {
+      longest_ = std::max(longest_, std::sqrt(kernel::squared_norm(prototypes.row(k), prototypes.cols)));
+    }
+  }
+
+  Index code_size() const { return q_.count() * q_.rank(); }
+
+  T distance(const T* x, const T* w, Index k, T* scratch) const {
+    return q_.distance(x, w, owner_[k], scratch);
+  }
+
+  /// All projections Q_k x come from one product.
+  void distances(const Block<T>& block) const {
+    packed_.multiply(block.samples, block.codes);
+    const T rounding = rounding_of_sum<T>(this->features());
+    parallel_each(block.samples.rows, offsets_.size() + this->features(), [&](Index i) {
+      T* const row = block.distances.row(i);
+      kernel::dispatch([&](auto cpu) {
+        projected_distances(cpu, row, block.codes.row(i), owner_.data(), ConstView<T>(offsets_));
+      });
+      const T drift =
+          rounding * (std::sqrt(kernel::squared_norm(block.samples.row(i), this->features())) + longest_);
+      block.slack[i] = drift * (drift + 2 * std::sqrt(kernel::least(row, block.distances.cols)));
+    });
+  }
+
+  /// With u = x - w and z = 2 Q u, the gradients are z u' for Q and Q'z for x.
+  void add_gradients(const Backward<T>& backward) const {
+    const Index n = this->features(), r = q_.rank();
+    backward.for_each_group(
+        [&](Index k) { return owner_[k]; }, r * n,
+        [&](Index m, PairSpan<T> pairs) {
+          thread_local Buffer<T> difference_buffer;
+          thread_local Buffer<T> projection_buffer;
+          const View<T> u = differences(backward, pairs, difference_buffer.shape(std::ssize(pairs), n));
+          const View<T> z = projection_buffer.shape(u.rows, r);
+          kernel::multiply(u, kernel::transposed(q_[m]), z);
+          for (Index i = 0; i < z.rows; ++i) kernel::scale(z.row(i), 2 * pairs.data()[i].weight, z.row(i), r);
+          if (const View<T> gradient = backward.metric_gradient[0]; !gradient.empty()) {
+            kernel::multiply_add(kernel::transposed(z), u, gradient.middle_rows(m * r, r));
+          }
+          if (backward.sample_gradient.empty() &&
+              !options_.per_class) {  // one prototype: only the sum of z matters
+            for (Index i = 1; i < z.rows; ++i) kernel::add_scaled(z.row(0), T{1}, z.row(i), r);
+            pairs = pairs.first(1);
+          }
+          const Index pulls = std::ssize(pairs);
+          kernel::multiply(z.middle_rows(0, pulls), q_[m], u.middle_rows(0, pulls));
+          for (Index i = 0; i < pulls; ++i) add_pull(backward, pairs.data()[i], T{1}, u.row(i));
+        });
+  }
+
+  double penalty(GradientViews<T> gradients) const { return q_.penalty(gradients[0]); }
+
+  const Options& options() const { return options_; }
+  /// Q_k, for the scaled features.
+  Matrix<T> matrix(Index prototype) const {
+    require(prototype >= 0 && prototype < owner_.size(), "there is no prototype ", prototype);
+    return q_[owner_[prototype]].copy();
+  }
+  MetricShape shape() const { return q_.shape(owner_); }
+
+ private:
+  Options options_;
+  MatrixStack<T> q_;
+  List<Index> owner_;  // each prototype's matrix
+
+  kernel::Packed<T> packed_;
+  Matrix<T> offsets_;  // Q_k w_k
+  T longest_ = 0;
+};
+
+}  // namespace lvq

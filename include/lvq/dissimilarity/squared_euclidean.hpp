@@ -1,0 +1,56 @@
+#pragma once
+
+#include "lvq/dissimilarity/concept.hpp"
+#include "lvq/linalg/bounded_search.hpp"
+
+namespace lvq {
+
+/// d = |x - w|^2
+template <class T>
+class SquaredEuclidean : public DissimilarityBase<SquaredEuclidean<T>, T> {
+ public:
+  struct Options {};
+
+  static constexpr std::string_view name = "squared-euclidean";
+  static constexpr bool quadratic_form = true;
+  static constexpr bool smooth = true;
+
+  explicit SquaredEuclidean(Options /*options*/ = {}) {}
+
+  void prepare(ConstView<T> prototypes) { points_.assign(prototypes); }
+  void finish(ConstView<T> prototypes) { search_.assign(prototypes); }
+
+  T distance(const T* x, const T* w, Index /*k*/, T* /*scratch*/) const {
+    return kernel::squared_distance(x, w, this->features());
+  }
+  void distances(const Block<T>& block) const {
+    points_.distances(block.samples, block.distances, block.slack);
+  }
+  bool rank(const Block<T>& block) const {
+    return search_.distances(block.samples, block.prototypes, block.distances, block.slack);
+  }
+
+  static void add_gradients(const Backward<T>& backward) {
+    const Index n = backward.samples.cols;
+    backward.for_each_prototype(n, [&](Index k, PairSpan<T> pairs) {
+      const T* const w = backward.prototypes.row(k);
+      for (const Pair<T>& pair : pairs) {
+        const T* const x = backward.samples.row(pair.sample);
+        if (!backward.prototype_gradient.empty()) {
+          kernel::add_difference(backward.prototype_gradient.row(k), 2 * pair.weight, w, x, n);
+        }
+        if (!backward.sample_gradient.empty()) {
+          kernel::add_difference(backward.sample_gradient.row(pair.sample), 2 * pair.weight, x, w, n);
+        }
+      }
+    });
+  }
+
+  MetricShape shape() const { return {}; }
+
+ private:
+  PointSet<T> points_;
+  BoundedSearch<T> search_;
+};
+
+}  // namespace lvq

@@ -1,0 +1,208 @@
+#pragma once
+
+#include <optional>
+
+#include "lvq/dissimilarity/concept.hpp"
+#include "lvq/linalg/point_set.hpp"
+#include "lvq/linalg/principal_directions.hpp"
+#include "lvq/linalg/procrustes.hpp"
+
+namespace lvq {
+
+struct TangentOptions {
+  std::optional<Index> tangents = {};  ///< by default a third of the features, between 1 and 12
+  Directions start = Directions::principal;
+};
+
+/// The squared distance to the set {w + B' theta}, whose basis B has orthonormal rows: an affine subspace,
+/// or, if restricted, the orthotope with |theta_j| <= a_j for learned bounds a > 0.
+/// The nearest point has theta = B (x - w), clamped to the bounds.
+template <class T, bool restricted>
+class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
+ public:
+  using Options = TangentOptions;
+
+  static constexpr std::string_view name = restricted ? "restricted-tangent" : "tangent";
+  static constexpr bool quadratic_form = !restricted;
+
+  explicit SetDistance(Options options = {}) : options_(options) {}
+
+  void configure(const Layout& layout) {
+    DissimilarityBase<SetDistance, T>::configure(layout);
+    const Index n = layout.features,
+                most = restricted ? n : n - 1;  // a subspace of full rank holds every point
+    count_ = layout.prototypes();
+    r_ = options_.tangents.value_or(std::min(std::clamp<Index>(n / 3, 1, 12), most));
+    require(r_ >= 0 && r_ <= most, "tangents must satisfy 0 <= tangents ", restricted ? "<=" : "<",
+            " features, but it is ", r_, " with ", n, " features");
+  }
+
+  /// Bounds start at the members' standard deviation along each tangent.
+  void start(const MetricStart<T>& start) {
+    bases_.resize(count_ * r_, this->features());
+    if (restricted) bounds_.resize(count_, r_);
+    parallel_for(count_, 1, [&](Index k, Index /*end*/) {
+      Random random = start.random.fork(k);
+      const Matrix<T> members = centred_on(start.members(k), start.prototypes.row(k));
+      const Matrix<T> basis = options_.start == Directions::principal
+                                  ? principal_directions(members, r_, random)
+                                  : random_orthonormal<T>(r_, this->features(), random);
+      bases_.middleRows(k * r_, r_) = basis;
+      if constexpr (restricted) {
+        const Matrix<T> theta = kernel::product<T>(basis, kernel::transposed(members));
+        for (Index j = 0; j < r_; ++j) {
+          const T square = kernel::squared_norm(theta.data() + j * theta.cols(), theta.cols());
+          bounds_(k, j) =
+              std::max(static_cast<T>(0.01), std::sqrt(square / static_cast<T>(theta.cols() + 1)));
+        }
+      }
+    });
+  }
+
+  void add_parameters(Parameters<T>& parameters) {
+    const auto n = static_cast<double>(this->features());
+    parameters.push_back({.name = "bases",
+                          .value = &bases_,
+                          .rows = count_ * r_,
+                          .cols = this->features(),
+                          .entry_step = 0.7 / std::sqrt(n),
+                          .per_prototype = true});
+    if (!restricted) return;
+    parameters.push_back({.name = "bounds",
+                          .value = &bounds_,
+                          .rows = count_,
+                          .cols = r_,
+                          .entry_step = std::sqrt(n),
+                          .gradient_step = n,
+                          .per_prototype = true});
+  }
+
+  void fields(const Archive& archive) {
+    archive("tangents", options_.tangents);
+    archive("start", options_.start, {"principal", "random"});
+  }
+
+  void prepare(ConstView<T> prototypes) {
+    points_.assign(prototypes);
+    packed_.pack(kernel::transposed(bases_));
+    offsets_.resize(count_ * r_);
+    parallel_each(offsets_.size(), prototypes.cols, [&](Index j) {
+      offsets_[j] = -kernel::dot(&bases_(j, 0), prototypes.row(j / r_), prototypes.cols);
+    });
+  }
+
+  Index code_size() const { return count_ * r_; }
+
+  /// Leaves the residual, x less its nearest point of the set, in `scratch`.
+  T distance(const T* x, const T* w, Index k, T* scratch) const {
+    const Index n = this->features();
+    kernel::difference(scratch, T{1}, x, w, n);
+    for (Index j = 0; j < r_; ++j) {
+      const T* const tangent = rows_of(k).row(j);
+      kernel::add_scaled(scratch, -clamped(kernel::dot(tangent, scratch, n), k, j), tangent, n);
+    }
+    return kernel::squared_norm(scratch, n);
+  }
+
+  /// |x - w|^2 less what the set spans; every theta comes from one product.
+  void distances(const Block<T>& block) const {
+    points_.distances(block.samples, block.distances, block.slack);
+    packed_.multiply(block.samples, block.codes, kernel::repeated(offsets_.data()));
+    parallel_each(block.samples.rows, 4 * block.codes.cols, [&](Index i) {
+      const ConstView<T> theta(block.codes.row(i), count_, r_);
+      kernel::dispatch([&](auto cpu) {
+        subtract_spans(cpu, block.distances.row(i), theta, restricted ? bounds_.data() : nullptr);
+      });
+      block.slack[i] *= 3;  // the spans cancel too
+    });
+  }
+
+  /// With the residual e = x - w - B' theta, the gradients are 2e for x, -2 theta e' for B, and -2 times
+  /// theta's excess over it for a bound.
+  void add_gradients(const Backward<T>& backward) const {
+    const Index n = this->features();
+    const View<T> basis_gradient = backward.metric_gradient[0];
+    const View<T> bound_gradient = restricted ? backward.metric_gradient[1] : View<T>();
+    backward.for_each_prototype(3 * (r_ + 1) * n, [&](Index k, PairSpan<T> pairs) {
+      thread_local Buffer<T> residual_buffer;
+      thread_local Buffer<T> theta_buffer;
+      const View<T> residuals = differences(backward, pairs, residual_buffer.shape(std::ssize(pairs), n));
+      const View<T> theta = theta_buffer.shape(residuals.rows, r_);
+      kernel::multiply(residuals, kernel::transposed(rows_of(k)), theta);
+      for (Index i = 0; i < theta.rows; ++i) {
+        for (Index j = 0; j < r_; ++j) {
+          const T inside = clamped(theta(i, j), k, j);
+          if (!bound_gradient.empty())
+            bound_gradient(k, j) -= 2 * pairs.data()[i].weight * std::abs(theta(i, j) - inside);
+          theta(i, j) = -inside;
+        }
+      }
+      kernel::multiply_add(theta, rows_of(k), residuals);
+      for (Index i = 0; i < theta.rows; ++i) {
+        const Pair<T>& pair = pairs.data()[i];
+        add_pull(backward, pair, 2 * pair.weight, residuals.row(i));
+        kernel::scale(theta.row(i), 2 * pair.weight, theta.row(i), r_);
+      }
+      if (!basis_gradient.empty()) {
+        kernel::multiply_add(kernel::transposed(theta), residuals, basis_gradient.middle_rows(k * r_, r_));
+      }
+    });
+  }
+
+  void project() {
+    parallel_each(count_, r_ * r_ * this->features(),
+                  [&](Index k) { procrustes(View<T>(bases_).middle_rows(k * r_, r_)); });
+    if constexpr (restricted) bounds_ = bounds_.cwiseMax(static_cast<T>(1e-7));
+  }
+
+  const Options& options() const { return options_; }
+  Index tangents() const { return r_; }
+  /// B, a tangent per row, for the scaled features; under the default common scale, the user's too.
+  Matrix<T> basis(Index prototype) const {
+    require(prototype >= 0 && prototype < count_, "there is no prototype ", prototype);
+    return rows_of(prototype).copy();
+  }
+  /// A row per prototype, in scaled units.
+  const Matrix<T>& bounds() const requires restricted { return bounds_; }
+
+  /// The offset B' theta of a random point of the set: theta is uniform within the bounds, or else normal
+  /// with the given deviation.
+  void draw(Index k, double deviation, Random& random, T* offset) const {
+    std::fill_n(offset, this->features(), T{0});
+    for (Index j = 0; j < r_; ++j) {
+      const double theta = restricted ? random.uniform(-1, 1) * bounds_(k, j) : deviation * random.normal();
+      kernel::add_scaled(offset, static_cast<T>(theta), rows_of(k).row(j), this->features());
+    }
+  }
+
+  MetricShape shape() const {
+    return {.kind = restricted ? MetricShape::Kind::orthotope : MetricShape::Kind::tangent,
+            .matrices = unstack(bases_, count_, r_),
+            .owner = indices(count_),
+            .bounds = bounds_.template cast<double>()};
+  }
+
+ private:
+  ConstView<T> rows_of(Index k) const { return ConstView<T>(bases_).middle_rows(k * r_, r_); }
+  T clamped(T theta, Index k, Index j) const {
+    return restricted ? std::max(-bounds_(k, j), std::min(theta, bounds_(k, j))) : theta;
+  }
+
+  Options options_;
+  Index count_ = 0;
+  Index r_ = 0;
+  Matrix<T> bases_;  // stacked, r_ rows per prototype
+  Matrix<T> bounds_;
+
+  PointSet<T> points_;
+  kernel::Packed<T> packed_;
+  List<T> offsets_;  // -B w
+};
+
+template <class T>
+using Tangent = SetDistance<T, false>;
+
+template <class T>
+using RestrictedTangent = SetDistance<T, true>;
+
+}  // namespace lvq

@@ -1,0 +1,86 @@
+#pragma once
+
+// The hot loops are written once, in loops/, on the compiler's vector types, and compiled here for each
+// instruction set. The processor picks among them at run time, so a consumer needs no compiler flag.
+
+#include <atomic>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "lvq/core/error.hpp"
+#include "lvq/kernel/arguments.hpp"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+#define LVQ_INLINE [[gnu::always_inline]] LVQ_TARGET inline
+#define LVQ_UNROLL _Pragma("GCC unroll 16")
+
+#define LVQ_TARGET
+namespace lvq::kernel::portable {
+#include "lvq/kernel/targets/portable.inc"
+//
+#include "lvq/kernel/loops/all.inc"
+}  // namespace lvq::kernel::portable
+#undef LVQ_TARGET
+
+#if defined(__x86_64__)
+#define LVQ_TARGET __attribute__((target("avx2,fma")))
+namespace lvq::kernel::avx2 {
+#include "lvq/kernel/targets/avx2.inc"
+//
+#include "lvq/kernel/loops/all.inc"
+}  // namespace lvq::kernel::avx2
+#undef LVQ_TARGET
+
+#define LVQ_TARGET __attribute__((target("avx2,fma,avx512f,avx512dq")))
+namespace lvq::kernel::avx512 {
+#include "lvq/kernel/targets/avx512.inc"
+//
+#include "lvq/kernel/loops/all.inc"
+}  // namespace lvq::kernel::avx512
+#undef LVQ_TARGET
+#endif
+
+#undef LVQ_INLINE
+#undef LVQ_UNROLL
+
+namespace lvq::kernel {
+
+enum class InstructionSet { portable, avx2, avx512 };
+
+inline InstructionSet best_instruction_set() {
+#if defined(__x86_64__)
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) return InstructionSet::avx512;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return InstructionSet::avx2;
+#endif
+  return InstructionSet::portable;
+}
+
+namespace detail {
+inline std::atomic<InstructionSet> active = best_instruction_set();
+}
+
+inline InstructionSet instruction_set() { return detail::active.load(std::memory_order_relaxed); }
+
+/// For tests and benchmarks: later work uses this set. Call it while no other thread uses the library.
+inline void use_instruction_set(InstructionSet set) {
+  require(set <= best_instruction_set(), "this processor lacks the instruction set");
+  detail::active = set;
+}
+
+/// Calls `loop` with the tag of an instruction set; argument-dependent lookup then finds that set's loops:
+///   dispatch([&](auto cpu) { return dot(cpu, a, b, n); });
+template <class Loop>
+auto dispatch(const Loop& loop, [[maybe_unused]] InstructionSet set = instruction_set()) {
+#if defined(__x86_64__)
+  if (set == InstructionSet::avx512) return loop(avx512::Cpu{});
+  if (set == InstructionSet::avx2) return loop(avx2::Cpu{});
+#endif
+  return loop(portable::Cpu{});
+}
+
+}  // namespace lvq::kernel

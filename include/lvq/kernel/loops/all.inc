@@ -1,0 +1,8 @@
+// In order of dependence.
+#include "lvq/kernel/loops/vector.inc"
+//
+#include "lvq/kernel/loops/rows.inc"
+//
+#include "lvq/kernel/loops/activations.inc"
+#include "lvq/kernel/loops/distances.inc"
+#include "lvq/kernel/loops/product.inc"

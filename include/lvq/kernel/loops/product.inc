@@ -1,0 +1,87 @@
+// The register-blocked product. The right factor comes as a panel: up to Cpu::tile_vectors vectors wide,
+// readable to a whole number of vectors. The left factor is broadcast entry by entry, so any strides do.
+
+template <Fold fold, class T>
+LVQ_INLINE Vector<T> fold_in(Vector<T> sum, Vector<T> a, Vector<T> b) {
+  if constexpr (fold == Fold::sum_of_products) return sum + a * b;
+  if constexpr (fold == Fold::sum_of_gaps) return sum + magnitude<T>(a - b);
+  return larger(sum, magnitude<T>(a - b));
+}
+
+template <Fold fold, int vectors, class T>
+LVQ_TARGET void tiles(const Operand<T>& a, ConstView<T> panel, ConstView<T> start, View<T> c) {
+  constexpr int height = Cpu::tile_rows(vectors);
+  const Index last_lanes = c.cols - (vectors - 1) * lanes<T>;
+  for (Index top = 0; top < c.rows; top += height) {
+    const T* left[height];
+    Vector<T> sums[height][vectors];
+    LVQ_UNROLL for (int i = 0; i < height; ++i) {
+      const Index row = std::min(top + i, c.rows - 1);  // spare rows repeat the last and are not stored
+      left[i] = a.data + row * a.row_step;
+      LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
+        sums[i][j] = start.data == nullptr
+                         ? Vector<T>{}
+                         : load(start.row(row) + j * lanes<T>, j + 1 < vectors ? lanes<T> : last_lanes);
+      }
+    }
+    const T* right = panel.data;
+    const Index step = a.col_step;
+    for (Index k = 0, end = a.cols * step; k != end; k += step, right += panel.stride) {
+      Vector<T> b[vectors];
+      LVQ_UNROLL for (int j = 0; j < vectors; ++j) b[j] = load(right + j * lanes<T>);
+      LVQ_UNROLL for (int i = 0; i < height; ++i) {
+        const Vector<T> entry = splat(left[i][k]);
+        LVQ_UNROLL for (int j = 0; j < vectors; ++j) sums[i][j] = fold_in<fold, T>(sums[i][j], entry, b[j]);
+      }
+    }
+    LVQ_UNROLL for (int i = 0; i < height; ++i) {
+      if (top + i >= c.rows) break;
+      LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
+        store(c.row(top + i) + j * lanes<T>, sums[i][j], j + 1 < vectors ? lanes<T> : last_lanes);
+      }
+    }
+  }
+}
+
+/// c = start + a * panel; `start` may be null, c itself, or one row with stride 0.
+template <Fold fold, int vectors = Cpu::tile_vectors, class T>
+void multiply_panel(Cpu cpu, std::integral_constant<Fold, fold> how, const Operand<T>& a, ConstView<T> panel,
+                    ConstView<T> start, View<T> c) {
+  if constexpr (vectors > 1) {
+    if (c.cols <= (vectors - 1) * lanes<T>)
+      return multiply_panel<fold, vectors - 1>(cpu, how, a, panel, start, c);
+  }
+  tiles<fold, vectors>(a, panel, start, c);
+}
+
+/// Copies b, which has unit steps one way or the other, into a panel and pads its rows with zeros.
+template <class T>
+LVQ_TARGET void pack_panel(Cpu /*cpu*/, const Operand<T>& b, View<T> panel) {
+  constexpr Index n = lanes<T>;
+  if (b.col_step == 1) {
+    for (Index k = 0; k < b.rows; ++k) {
+      for (Index j = 0; j < b.cols; j += n)
+        store(panel.row(k) + j, load(b.data + k * b.row_step + j, b.cols - j));
+    }
+    return;
+  }
+  for (Index j = 0; j < b.cols; j += n) {
+    for (Index k = 0; k < b.rows; k += n) {
+      Vector<T> square[n];
+      LVQ_UNROLL for (Index i = 0; i < n; ++i) {
+        square[i] = j + i < b.cols ? load(b.data + (j + i) * b.col_step + k, b.rows - k) : Vector<T>{};
+      }
+      LVQ_UNROLL for (Index round = 1; round < n; round *= 2) {  // log2(n) perfect shuffles transpose it
+        Vector<T> next[n];
+        LVQ_UNROLL for (Index i = 0; i < n / 2; ++i) {
+          next[2 * i] = interleave<T, 0>(square[i], square[i + n / 2], Lanes<T>{});
+          next[2 * i + 1] = interleave<T, 1>(square[i], square[i + n / 2], Lanes<T>{});
+        }
+        LVQ_UNROLL for (Index i = 0; i < n; ++i) square[i] = next[i];
+      }
+      LVQ_UNROLL for (Index i = 0; i < n; ++i) {
+        if (k + i < b.rows) store(panel.row(k + i) + j, square[i]);
+      }
+    }
+  }
+}

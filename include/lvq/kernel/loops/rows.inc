@@ -1,0 +1,122 @@
+// Element-wise loops and reductions over rows of n entries.
+
+/// The sum of a * b, or of (a - b)^2.
+template <bool gaps, class T>
+LVQ_INLINE T sum_over(const T* a, const T* b, Index n) {
+  Vector<T> sums[4] = {};
+  Index i = 0;
+  for (; i + 4 * lanes<T> <= n; i += 4 * lanes<T>) {
+    LVQ_UNROLL for (int j = 0; j < 4; ++j) {
+      const Vector<T> u = load(a + i + j * lanes<T>), v = load(b + i + j * lanes<T>);
+      sums[j] += (gaps ? u - v : u) * (gaps ? u - v : v);
+    }
+  }
+  for (; i < n; i += lanes<T>) {
+    const Vector<T> u = load(a + i, n - i), v = load(b + i, n - i);
+    sums[0] += (gaps ? u - v : u) * (gaps ? u - v : v);
+  }
+  return sum_of_lanes<T>((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+template <class T>
+LVQ_TARGET T dot(Cpu /*cpu*/, const T* a, const T* b, Index n) {
+  return sum_over<false>(a, b, n);
+}
+
+template <class T>
+LVQ_TARGET T squared_distance(Cpu /*cpu*/, const T* a, const T* b, Index n) {
+  return sum_over<true>(a, b, n);
+}
+
+template <class T>
+LVQ_TARGET void add_scaled(Cpu /*cpu*/, T* out, T factor, const T* a, Index n) {
+  for (Index i = 0; i < n; i += lanes<T>)
+    store(out + i, load(out + i, n - i) + factor * load(a + i, n - i), n - i);
+}
+
+template <class T>
+LVQ_TARGET void add_difference(Cpu /*cpu*/, T* out, T factor, const T* a, const T* b, Index n) {
+  for (Index i = 0; i < n; i += lanes<T>) {
+    store(out + i, load(out + i, n - i) + factor * (load(a + i, n - i) - load(b + i, n - i)), n - i);
+  }
+}
+
+template <class T>
+LVQ_TARGET void difference(Cpu /*cpu*/, T* out, T factor, const T* a, const T* b, Index n) {
+  for (Index i = 0; i < n; i += lanes<T>)
+    store(out + i, factor * (load(a + i, n - i) - load(b + i, n - i)), n - i);
+}
+
+template <class T>
+LVQ_TARGET void scale(Cpu /*cpu*/, T* out, T factor, const T* a, Index n) {
+  for (Index i = 0; i < n; i += lanes<T>) store(out + i, factor * load(a + i, n - i), n - i);
+}
+
+template <class T>
+LVQ_TARGET T standardise(Cpu /*cpu*/, T* out, const T* x, const T* center, const T* factor, Index n,
+                         const T* upcoming) {
+  Vector<T> squares = {};
+  for (Index i = 0; i < n; i += lanes<T>) {
+    __builtin_prefetch(upcoming + i);
+    const Vector<T> z = (load(x + i, n - i) - load(center + i, n - i)) * load(factor + i, n - i);
+    store(out + i, z, n - i);
+    squares += z * z;
+  }
+  return sum_of_lanes<T>(squares);
+}
+
+template <class T>
+LVQ_TARGET T least(Cpu /*cpu*/, const T* a, Index n) {
+  if (n < lanes<T>) return *std::min_element(a, a + n);
+  Vector<T> low = load(a + n - lanes<T>);
+  for (Index i = 0; i + lanes<T> < n; i += lanes<T>) low = smaller(low, load(a + i));
+  return least_of_lanes<T>(low);
+}
+
+template <class T>
+LVQ_TARGET Index first_at_most(Cpu /*cpu*/, const T* a, Index n, T limit) {
+  constexpr Index stretch = 2 * lanes<T>;
+  Index i = 0;
+  while (i + stretch <= n && least_of_lanes<T>(smaller(load(a + i), load(a + i + lanes<T>))) > limit)
+    i += stretch;
+  while (i < n && a[i] > limit) ++i;
+  return i;
+}
+
+template <class T>
+LVQ_TARGET void adam(Cpu /*cpu*/, AdamStep<T> step, T* value, const T* gradient, T* mean, T* variance,
+                     Index n) {
+  for (Index i = 0; i < n; i += lanes<T>) {
+    const Index left = n - i;
+    const Vector<T> g = load(gradient + i, left);
+    const Vector<T> m = step.beta1 * load(mean + i, left) + (1 - step.beta1) * g;
+    const Vector<T> v = step.beta2 * load(variance + i, left) + (1 - step.beta2) * g * g;
+    store(mean + i, m, left);
+    store(variance + i, v, left);
+    store(value + i, load(value + i, left) - step.rate * m / (root(v) + step.epsilon), left);
+  }
+}
+
+/// Totals and squares are those of (x - lowest) / (highest - lowest), which neither cancel nor overflow.
+template <class T>
+LVQ_TARGET void column_statistics(Cpu /*cpu*/, View<T> stats, const T* const* rows, Index count) {
+  const Vector<T> zero = {}, one = splat(T{1});
+  for (Index i = 0, n = stats.cols; i < n; i += lanes<T>) {
+    const Index left = n - i;
+    Vector<T> low = load(rows[0] + i, left), high = low;
+    for (Index r = 1; r < count; ++r) {
+      low = smaller(low, load(rows[r] + i, left));
+      high = larger(high, load(rows[r] + i, left));
+    }
+    const Vector<T> factor = high > low ? one / (high - low) : zero;
+    Vector<T> found[statistics] = {zero, zero, low, high, zero, zero};
+    for (Index r = 0; r < count; ++r) {
+      const Vector<T> v = load(rows[r] + i, left), z = (v - low) * factor;
+      found[total] += z;
+      found[squares] += z * z;
+      found[times_lowest] += v == low ? one : zero;
+      found[times_highest] += v == high ? one : zero;
+    }
+    LVQ_UNROLL for (Index s = 0; s < statistics; ++s) store(stats.row(s) + i, found[s], left);
+  }
+}

@@ -1,0 +1,146 @@
+#pragma once
+
+#include "lvq/core/buffer.hpp"
+#include "lvq/core/parallel.hpp"
+#include "lvq/kernel/rows.hpp"
+
+namespace lvq::kernel {
+
+template <class T>
+Operand<std::remove_const_t<T>> transposed(View<T> view) {
+  return Operand<std::remove_const_t<T>>(view).transposed();
+}
+
+template <class T>
+Operand<T> transposed(const Matrix<T>& matrix) {
+  return Operand<T>(matrix).transposed();
+}
+
+/// As the start of a product: the same row under every row of the result, such as a bias.
+template <class T>
+ConstView<T> repeated(const T* row) {
+  return {row, 1, 0, 0};
+}
+
+/// The right factor of a product, laid out for the kernel once and used for any number of left factors.
+/// Its columns are cut into panels as wide as a tile, each contiguous:
+///
+///     panel 0: [row 0: 64 columns][row 1] ... [row k - 1]   panel 1: ...   last panel: zero-padded
+template <class T>
+class Packed {
+ public:
+  void pack(const Operand<T>& b) { lay_out(b, 0); }
+
+  /// As pack(), but reads full panels where they are, which is faster for a few rows. `b` must stay alive.
+  void borrow(const Operand<T>& b) { lay_out(b, b.col_step == 1 ? b.cols : 0); }
+
+  /// c = start + a * this. `start` may be empty, c itself, or repeated(row). Each entry is summed in the
+  /// order of k, so it does not depend on the other rows or on the threads.
+  template <Fold fold = Fold::sum_of_products>
+  void multiply(const Operand<T>& a, View<T> c, ConstView<T> start = {}) const {
+    constexpr Index deepest = 1024;  // a slice of a panel stays in the second-level cache,
+    constexpr Index tallest = 192;   // beside this many rows of a
+    constexpr Index task_rows = 24;  // a multiple of every tile's height
+    for (Index k = 0; k == 0 || k < depth_; k += deepest, start = c) {
+      const Index depth = std::min(deepest, depth_ - k);
+      const auto run = [&](Index top, Index height, Index p) {
+        const Index left = p * width_;
+        const ConstView<T> from =
+            start.data != nullptr ? ConstView<T>(&start(top, left), 0, 0, start.stride) : start;
+        const View<T> to(&c(top, left), height, std::min(width_, cols_ - left), c.stride);
+        dispatch(
+            [&](auto cpu) {
+              multiply_panel(cpu, std::integral_constant<Fold, fold>{}, a.block(top, k, height, depth),
+                             panel(p).middle_rows(k, depth), from, to);
+            },
+            set_);
+      };
+      const bool alone = ThreadLimit::current() == 1 || c.rows * depth * cols_ < (1 << 19);
+      for (Index top = 0; top < c.rows; top += tallest) {
+        const Index height = std::min(tallest, c.rows - top), blocks = ceil_div(height, task_rows);
+        if (alone) {
+          for (Index p = 0; p < panels_; ++p) run(top, height, p);
+          continue;
+        }
+        parallel_each(panels_ * blocks, depth * width_, [&](Index task) {
+          const Index first = task % blocks * task_rows;
+          run(top + first, std::min(task_rows, height - first), task / blocks);
+        });
+      }
+    }
+  }
+
+ private:
+  void lay_out(const Operand<T>& b, Index readable_cols) {
+    set_ = instruction_set();
+    dispatch(
+        [&](auto cpu) {
+          lanes_ = cpu.bytes / Index{sizeof(T)};
+          width_ = cpu.tile_vectors * lanes_;
+        },
+        set_);
+    source_ = b;
+    depth_ = b.rows;
+    cols_ = b.cols;
+    panels_ = ceil_div(cols_, width_);
+    borrowed_ = readable_cols % lanes_ == 0 ? ceil_div(readable_cols, width_) : readable_cols / width_;
+    const View<T> storage = storage_.shape(panels_ - borrowed_, depth_ * width_);
+    if (storage.rows == 0) return;
+    parallel_each(storage.rows, storage.cols, [&](Index i) {
+      const Index p = borrowed_ + i, left = p * width_;
+      const Operand<T> part = b.block(0, left, depth_, std::min(width_, cols_ - left));
+      dispatch([&](auto cpu) { pack_panel(cpu, part, View<T>(storage.row(i), depth_, padded_width(p))); },
+               set_);
+    });
+  }
+
+  Index padded_width(Index p) const { return std::min(width_, (cols_ - p * width_ + lanes_ - 1) & -lanes_); }
+
+  ConstView<T> panel(Index p) const {
+    if (p < borrowed_) return {source_.data + p * width_, depth_, width_, source_.row_step};
+    return {storage_.view().row(p - borrowed_), depth_, padded_width(p)};
+  }
+
+  Buffer<T> storage_;
+  Operand<T> source_;
+  InstructionSet set_ = InstructionSet::portable;
+  Index depth_ = 0, cols_ = 0, lanes_ = 1, width_ = 1, panels_ = 0, borrowed_ = 0;
+};
+
+/// c = start + a * b, for a right factor that is used once.
+template <class T>
+void multiply(const std::type_identity_t<Operand<T>>& a, const std::type_identity_t<Operand<T>>& b, View<T> c,
+              std::type_identity_t<ConstView<T>> start = {}) {
+  if (a.rows <= 3 && a.col_step == 1 && b.row_step == 1 && a.cols >= 64) {  // cheaper than transposing b
+    for (Index j = 0; j < c.cols; ++j) {
+      for (Index i = 0; i < c.rows; ++i) {
+        const T sum = dot(a.data + i * a.row_step, b.data + j * b.col_step, a.cols);
+        c(i, j) = start.data != nullptr ? start(i, j) + sum : sum;
+      }
+    }
+    return;
+  }
+  thread_local Packed<T> packed;
+  if (a.rows <= 48) {
+    packed.borrow(b);
+  } else {
+    packed.pack(b);
+  }
+  packed.multiply(a, c, start);
+}
+
+/// c += a * b
+template <class T>
+void multiply_add(const std::type_identity_t<Operand<T>>& a, const std::type_identity_t<Operand<T>>& b,
+                  View<T> c) {
+  multiply(a, b, c, c);
+}
+
+template <class T>
+Matrix<T> product(const Operand<T>& a, const Operand<T>& b) {
+  Matrix<T> c(a.rows, b.cols);
+  multiply(a, b, View<T>(c));
+  return c;
+}
+
+}  // namespace lvq::kernel

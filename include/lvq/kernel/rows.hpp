@@ -1,0 +1,79 @@
+#pragma once
+
+// Vectorised operations on rows of n entries. An output may be one of the inputs.
+
+#include "lvq/kernel/dispatch.hpp"
+
+namespace lvq::kernel {
+
+template <class T>
+T dot(const T* a, const T* b, Index n) {
+  return dispatch([&](auto cpu) { return dot(cpu, a, b, n); });
+}
+
+template <class T>
+T squared_norm(const T* a, Index n) {
+  return dot(a, a, n);
+}
+
+template <class T>
+T squared_distance(const T* a, const T* b, Index n) {
+  return dispatch([&](auto cpu) { return squared_distance(cpu, a, b, n); });
+}
+
+/// out += factor * a
+template <class T>
+void add_scaled(T* out, T factor, const T* a, Index n) {
+  dispatch([&](auto cpu) { add_scaled(cpu, out, factor, a, n); });
+}
+
+/// out += factor * (a - b)
+template <class T>
+void add_difference(T* out, T factor, const T* a, const T* b, Index n) {
+  dispatch([&](auto cpu) { add_difference(cpu, out, factor, a, b, n); });
+}
+
+/// out = factor * (a - b)
+template <class T>
+void difference(T* out, T factor, const T* a, const T* b, Index n) {
+  dispatch([&](auto cpu) { difference(cpu, out, factor, a, b, n); });
+}
+
+/// out = factor * a
+template <class T>
+void scale(T* out, T factor, const T* a, Index n) {
+  dispatch([&](auto cpu) { scale(cpu, out, factor, a, n); });
+}
+
+/// out = a * b, entry by entry
+template <class T>
+void multiply_entries(T* out, const T* a, const T* b, Index n) {
+  dispatch([&](auto cpu) { multiply_entries(cpu, out, a, b, n); });
+}
+
+/// The smallest of n >= 1 entries.
+template <class T>
+T least(const T* a, Index n) {
+  return dispatch([&](auto cpu) { return least(cpu, a, n); });
+}
+
+/// The position of the first entry that does not exceed the limit, or n.
+template <class T>
+Index first_at_most(const T* a, Index n, T limit) {
+  return dispatch([&](auto cpu) { return first_at_most(cpu, a, n, limit); });
+}
+
+/// The position of the first smallest of n >= 1 entries; some position even if they hold NaN.
+template <class T>
+Index argmin(const T* a, Index n) {
+  return n == 1 ? 0 : first_at_most(a, n - 1, least(a, n));
+}
+
+/// Calls visit(i) for each entry that does not exceed the limit.
+template <class T, class Visit>
+void for_each_at_most(const T* a, Index n, T limit, const Visit& visit) {
+  for (Index i = first_at_most(a, n, limit); i < n; i += 1 + first_at_most(a + i + 1, n - i - 1, limit))
+    visit(i);
+}
+
+}  // namespace lvq::kernel

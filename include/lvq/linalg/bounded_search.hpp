@@ -1,0 +1,91 @@
+#pragma once
+
+#include "lvq/linalg/point_set.hpp"
+#include "lvq/linalg/principal_directions.hpp"
+
+namespace lvq {
+
+/// Finds the nearest of many long points without computing most distances. A point's sketch is its
+/// coordinates along the set's principal directions and the length of the remainder; the distance of two
+/// sketches is a lower bound on that of their points.
+template <class T>
+class BoundedSearch {
+ public:
+  /// Stays unused where the sketches would save too little.
+  void assign(ConstView<T> points) {
+    usable_ = 4 * sketch_size * (points.rows + points.cols) < points.rows * points.cols;
+    if (!usable_) return;
+    Random random(0);
+    const Matrix<T> directions = principal_directions(points.copy(), sketch_size, random);
+    directions_.pack(kernel::transposed(directions));
+    Matrix<T> sketches(points.rows, sketch_size + 1);
+    largest_square_ = 0;
+    for (Index k = 0; k < points.rows; ++k) {
+      largest_square_ = std::max(largest_square_, kernel::squared_norm(points.row(k), points.cols));
+    }
+    sketch(points, sketches);
+    sketches_.assign(sketches);
+  }
+
+  /// Fills `out` with squared distances, or with lower bounds where those exceed the least distance by more
+  /// than twice the slack. False, early, if the bounds rule out too few points.
+  bool distances(ConstView<T> samples, ConstView<T> points, View<T> out, T* slack) const {
+    if (!usable_) return false;
+    const Index probe = std::min<Index>(6, samples.rows);
+    const auto part = [&](Index first, Index count) {
+      return search(samples.middle_rows(first, count), points, out.middle_rows(first, count), slack + first);
+    };
+    return part(0, probe) && part(probe, samples.rows - probe);
+  }
+
+ private:
+  static constexpr Index sketch_size = 48;
+
+  void sketch(ConstView<T> points, View<T> out) const {
+    directions_.multiply(points, out.middle_cols(0, sketch_size));
+    for (Index i = 0; i < points.rows; ++i) {
+      const T rest =
+          kernel::squared_norm(points.row(i), points.cols) - kernel::squared_norm(out.row(i), sketch_size);
+      out(i, sketch_size) = std::sqrt(std::max(rest, T{0}));
+    }
+  }
+
+  bool search(ConstView<T> samples, ConstView<T> points, View<T> out, T* slack) const {
+    thread_local Buffer<T> buffer;
+    const View<T> sketches = buffer.shape(samples.rows, sketch_size + 1);
+    sketch(samples, sketches);
+    sketches_.distances(sketches, out, slack);
+    const T rounding = rounding_of_sum<T>(points.cols);
+    Index budget =
+        samples.rows * points.rows / 24;  // a lone distance costs several times its share of a product
+    for (Index i = 0; i < samples.rows; ++i) {
+      T* const row = out.row(i);
+      const auto exact = [&](Index k) {
+        return kernel::squared_distance(samples.row(i), points.row(k), points.cols);
+      };
+      // A remainder's square is off by rounding * |x|^2, so its root by at most the root of that.
+      const T squares = kernel::squared_norm(sketches.row(i), sketches.cols) + largest_square_;
+      const T drift = 2 * std::sqrt(rounding * squares);
+      const auto limit = [&](T best) {
+        return (std::sqrt(best) + drift) * (std::sqrt(best) + drift) + 4 * slack[i];
+      };
+      const Index first = kernel::argmin(row, out.cols);
+      T best = row[first] = exact(first);
+      T reach = limit(best);
+      kernel::for_each_at_most(row, out.cols, reach, [&](Index k) {
+        if (k == first || row[k] > reach || --budget < 0) return;
+        row[k] = exact(k);
+        if (row[k] < best) reach = limit(best = row[k]);
+      });
+      if (budget < 0) return false;
+    }
+    return true;
+  }
+
+  bool usable_ = false;
+  kernel::Packed<T> directions_;
+  PointSet<T> sketches_;
+  T largest_square_ = 0;
+};
+
+}  // namespace lvq

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "lvq/kernel/product.hpp"
+#include "lvq/linalg/gram_schmidt.hpp"
+
+namespace lvq {
+
+/// The `count` leading principal directions of the rows, which the caller has centred, by orthogonal
+/// iteration: O(rows * cols * count), with no cols-by-cols matrix. Random directions fill what the data lack.
+template <class T>
+Matrix<T> principal_directions(const Matrix<T>& centred, Index count, Random& random) {
+  constexpr int iterations = 10;
+  Matrix<T> directions = random_orthonormal<T>(count, centred.cols(), random);
+  if (count == 0 || centred.rows() == 0) return directions;
+  Matrix<T> coordinates(centred.rows(), count);
+  for (int i = 0; i < iterations; ++i) {
+    kernel::multiply<T>(centred, kernel::transposed(directions), coordinates);
+    kernel::multiply<T>(kernel::transposed(coordinates), centred, directions);
+    gram_schmidt<T>(directions, random);
+  }
+  return directions;
+}
+
+template <class T>
+RowVector<T> mean_row(const Matrix<T>& rows) {
+  RowVector<T> mean = RowVector<T>::Zero(rows.cols());
+  for (Index i = 0; i < rows.rows(); ++i) {
+    kernel::add_scaled(mean.data(), 1 / static_cast<T>(rows.rows()), &rows(i, 0), rows.cols());
+  }
+  return mean;
+}
+
+template <class T>
+Matrix<T> centred_on(Matrix<T> rows, const T* center) {
+  for (Index i = 0; i < rows.rows(); ++i) kernel::add_scaled(&rows(i, 0), T{-1}, center, rows.cols());
+  return rows;
+}
+
+}  // namespace lvq

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "lvq/margin/boundary_distance.hpp"
+#include "lvq/margin/hypothesis_margin.hpp"
+#include "lvq/margin/kohonen.hpp"
+#include "lvq/margin/relative_difference.hpp"
+
+namespace lvq {
+
+/// A margin chosen at run time.
+using AnyMargin = OneOf<RelativeDifference, HypothesisMargin, BoundaryDistance, Lvq1, Lvq21>;
+
+}  // namespace lvq

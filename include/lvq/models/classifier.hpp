@@ -1,0 +1,325 @@
+#pragma once
+
+#include "lvq/margin/relative_difference.hpp"
+#include "lvq/models/classifier_options.hpp"
+#include "lvq/models/competition.hpp"
+#include "lvq/models/prototype_model.hpp"
+#include "lvq/optimizer/adam.hpp"
+#include "lvq/squashing/softplus.hpp"
+
+namespace lvq {
+
+/// Learning vector quantisation: a sample gets the label of its nearest prototype under D, and O minimises
+/// the mean of S(M(distances)). The six vector models are aliases of this.
+template <Dissimilarity D, Squashing S = Softplus, Optimizer O = Adam, Margin M = RelativeDifference>
+class Classifier final : public VectorModel<typename D::Scalar> {
+  using T = typename D::Scalar;
+  static_assert(D::smooth || !NeedsSmoothModel<O>,
+                "L-BFGS trains only unconstrained and trace-normalised models: use Adam or Sgd with this "
+                "dissimilarity.");
+  static_assert(
+      D::quadratic_form || !ProbingMargin<M>,
+      "BoundaryDistance needs a dissimilarity that is a quadratic form: use HypothesisMargin with this one.");
+
+ public:
+  using Options = ClassifierOptions<D, S, O, M>;
+
+  Classifier() : Classifier(Options{}) {}
+  explicit Classifier(const Options& options) : options_(options), codebook_(options.dissimilarity) {}
+
+  /// The label of one sample of features() entries. For a small model, whose working memory fits into
+  /// 4,096 scalars, it allocates nothing; a large one allocates once per thread.
+  int predict_one(std::span<const T> x) const {
+    const Samples<T> sample(ConstView<T>(x.data(), 1, std::ssize(x)));
+    this->check(sample);
+    const FloatMode mode;
+    constexpr Index small = 4096;
+    alignas(64) T stack[small];
+    T* memory = stack;
+    if (const Index needed = sample.cols() + codebook_.room(1); needed > small) {
+      thread_local Buffer<T> buffer;
+      memory = buffer.shape(1, needed).data;
+    }
+    const View<T> scaled(memory, 1, sample.cols());
+    this->scaler_.apply(sample, 0, scaled, 0);
+    Index winner = 0;
+    codebook_.nearest(codebook_.block(scaled, scaled.row(1)), &winner);
+    return this->labels_[codebook_.classes()[winner]];
+  }
+
+  Matrix<T> prototypes() const override {
+    this->require_fitted();
+    Matrix<T> points = this->scaler_.unscaled(codebook_.points);
+    if (!options_.box) return points;
+    return points.cwiseMax(static_cast<T>(options_.box->low)).cwiseMin(static_cast<T>(options_.box->high));
+  }
+
+  Matrix<T> best_approximation(const Samples<T>& x, Index prototype) const override {
+    this->check(x);
+    Matrix<T> points = copies_of(prototype, x.size());
+    if constexpr (has_sets) {
+      Matrix<T> scaled(1, x.cols()), residual(1, x.cols());
+      for (Index i = 0; i < x.size(); ++i) {
+        this->scaler_.apply(x, i, scaled, i);
+        codebook_.metric.distance(scaled.data(), &points(i, 0), prototype, residual.data());
+        points.row(i) = scaled - residual;
+      }
+    }
+    return this->scaler_.unscaled(std::move(points));
+  }
+
+  Matrix<T> draw(Index prototype, Index count, double deviation = 1, std::uint64_t seed = 0) const override {
+    Matrix<T> points = copies_of(prototype, count);
+    if constexpr (has_sets) {
+      Random random(seed);
+      RowVector<T> offset(points.cols());
+      for (Index i = 0; i < count; ++i) {
+        codebook_.metric.draw(prototype, deviation / this->scaler_.unit(), random, offset.data());
+        points.row(i) += offset;
+      }
+    }
+    return this->scaler_.unscaled(std::move(points));
+  }
+
+  void keep_prototypes(const List<Index>& kept) override {
+    this->require_fitted();
+    this->atomically([&](Model<T>& next) { static_cast<Classifier&>(next).drop_all_but(kept); });
+  }
+
+  /// The fitted metric, with its relevances, matrices or bases.
+  const D& dissimilarity() const {
+    this->require_fitted();
+    return codebook_.metric;
+  }
+  const List<Index>& prototype_classes() const override { return codebook_.classes(); }
+  const Options& options() const { return options_; }
+  /// May be changed between runs, to raise a margin in stages for instance.
+  S& squashing() { return options_.squashing; }
+
+  std::string kind() const override { return concat("lvq/", D::name); }
+  std::unique_ptr<Model<T>> clone() const override { return std::make_unique<Classifier>(*this); }
+
+  std::optional<Geometry> geometry() const override {
+    this->require_fitted();
+    if constexpr (Describable<D>) {
+      const Scaler<T>& scaler = this->scaler_;
+      return Geometry{codebook_.metric.shape(),
+                      codebook_.points.template cast<double>(),
+                      codebook_.classes(),
+                      this->labels_,
+                      scaler.center().template cast<double>(),
+                      scaler.scale().template cast<double>(),
+                      scaler.scaling() != Scaling::per_column,
+                      std::numeric_limits<T>::epsilon()};
+    }
+    return std::nullopt;
+  }
+
+  Parameters<T> parameters() override {
+    Parameters<T> all = {{.name = "prototypes",
+                          .value = &codebook_.points,
+                          .rows = codebook_.size(),
+                          .cols = codebook_.features(),
+                          .role = Role::prototypes,
+                          .gradient_step = units().features,
+                          .per_prototype = true}};
+    codebook_.metric.add_parameters(all);
+    return all;
+  }
+
+ private:
+  /// A dissimilarity with set-prototypes can draw from them, and its distance() leaves the residual behind.
+  static constexpr bool has_sets = requires(const D& d, Random& random, T* row) {
+    d.draw(Index{}, 1.0, random, row);
+  };
+
+  void assign(Model<T>&& same_type) override { *this = static_cast<Classifier&&>(same_type); }
+  std::string optimizer_name() const override { return policy_name(options_.optimizer); }
+  TrainingDefaults training_defaults(Index /*samples*/) const override {
+    return defaults_of(options_.optimizer);
+  }
+
+  void check_options() const override {
+    check_policy(options_.squashing);
+    check_policy(options_.optimizer);
+    check_policy(options_.margin);
+    require(!options_.box || options_.box->low < options_.box->high, "the box needs low < high");
+    require(!training_defaults(0).full_batch || (D::smooth && !options_.box),
+            "L-BFGS trains only unconstrained and trace-normalised models: use Adam or SGD");
+    require(
+        D::quadratic_form ||
+            !with_policy(options_.margin, []<class Chosen>(const Chosen&) { return ProbingMargin<Chosen>; }),
+        "the boundary margin needs a dissimilarity that is a quadratic form, which ", D::name, " is not");
+  }
+
+  void start(const LabelledData<T>& data, Random random) override {
+    this->check_shape(data.x);
+    const bool given = options_.initial_prototypes.size() > 0 || !options_.initial_labels.empty();
+    const List<Index> order = given ? order_of_given() : List<Index>();
+    List<Index> classes =
+        lvq::prototype_classes(this->labels_, options_.prototypes_per_class, options_.prototype_counts);
+    if (given) {
+      classes = classes_of(this->labels_, options_.initial_labels, "initial prototype");
+      std::sort(classes.begin(), classes.end());
+    }
+    codebook_.configure({data.x.cols(), classes}, this->labels_.size());
+
+    const Scaling usual = D::learns_scales ? Scaling::per_column : Scaling::common;
+    this->scaler_.fit(data.x.rows(), data.rows,
+                      options_.scaling == Scaling::automatic ? usual : options_.scaling);
+    const Starter<T> starter(data, this->scaler_, this->labels_.size(), random);
+    codebook_.points = given ? this->scaler_.scaled(select_rows(options_.initial_prototypes, order))
+                             : starter.prototypes(classes, options_.start);
+    starter.start_metric(codebook_.metric, codebook_.points, classes);
+  }
+
+  List<Index> order_of_given() const {
+    const Matrix<T>& points = options_.initial_prototypes;
+    const List<int> labels = options_.initial_labels;
+    require(options_.prototypes_per_class == 1 && options_.prototype_counts.empty() &&
+                options_.start == Start::kmeans,
+            "initial_prototypes replace prototypes_per_class, prototype_counts and start: leave those out");
+    require(points.rows() == labels.size() && points.cols() == this->features_, "initial_prototypes is ",
+            points.rows(), " x ", points.cols(), ", but there are ", labels.size(), " initial_labels and ",
+            this->features_, " features");
+    require(first_non_finite(points.data(), points.size()) == points.size(),
+            "initial_prototypes holds NaN or infinity");
+    List<Index> order = indices(labels.size());
+    std::sort(order.begin(), order.end(),
+              [&](Index a, Index b) { return std::pair(labels[a], a) < std::pair(labels[b], b); });
+    return order;
+  }
+
+  void fields(const Archive& archive) override {
+    options_.fields(archive.within("options"));
+    codebook_.metric.fields(archive.within("options.dissimilarity"));
+    if constexpr (requires { codebook_.metric.options(); })
+      options_.dissimilarity = codebook_.metric.options();
+    List<Index> classes = codebook_.classes();
+    archive("prototype_classes", classes);
+    require(this->scaler_.features() == this->features_, "the scaling does not match the features");
+    codebook_.configure({this->features_, classes}, this->labels_.size());
+  }
+
+  void drop_all_but(const List<Index>& kept) {
+    List<Index> classes;
+    for (Index i = 0; i < kept.size(); ++i) {
+      require(kept[i] > (i == 0 ? -1 : kept[i - 1]) && kept[i] < codebook_.size(),
+              "the prototypes to keep must exist and ascend");
+      classes.push_back(codebook_.classes()[kept[i]]);
+    }
+    for (const Parameter<T>& p : parameters()) {
+      if (!p.per_prototype) continue;
+      const Index each = p.rows / codebook_.size();
+      List<Index> rows;
+      for (Index i = 0; i < kept.size() * each; ++i) rows.push_back(kept[i / each] * each + i % each);
+      *p.value = select_rows(*p.value, rows);
+    }
+    codebook_.configure({this->features_, classes}, this->labels_.size());
+    this->run_.forget_parameters();
+  }
+
+  void prepare() override { codebook_.metric.prepare(codebook_.points); }
+
+  void finish() override {
+    codebook_.metric.finish(codebook_.points);
+    competition_ = {};
+    batch_ = {};
+    work_ = 0;
+    for (const Parameter<T>& p : parameters()) work_ += p.rows * p.cols;
+  }
+
+  double penalty(GradientViews<T> gradients) const override {
+    return codebook_.metric.penalty(gradients.from(1));
+  }
+
+  Tally accumulate(const Batch<T>& batch, GradientViews<T> gradients) override {
+    const View<T> samples = batch_.shape(batch.size(), this->features_);
+    batch.gather(this->scaler_, 0, samples);
+    return competition_(
+        codebook_, options_.squashing, options_.margin, units(), this->scaler_, batch,
+        {.samples = samples, .prototype_gradient = gradients[0], .metric_gradient = gradients.from(1)});
+  }
+
+  void project(const Parameters<T>& parameters) override {
+    if (options_.box && !parameters[0].frozen()) this->scaler_.clip(codebook_.points, *options_.box);
+    if (std::any_of(parameters.begin() + 1, parameters.end(), [](const auto& p) { return !p.frozen(); }))
+      codebook_.metric.project();
+  }
+
+  void step(OptimizerState<T>& state, const Objective<T>& objective) const override {
+    with_policy(options_.optimizer, [&](const auto& optimizer) { optimizer.step(state, objective); });
+  }
+
+  /// Scales the samples block by block, in parallel, and calls visit(first sample, block).
+  void for_each_block(const Samples<T>& x, FunctionRef<void(Index, const Block<T>&)> visit) const {
+    constexpr Index block = 96;
+    parallel_for(x.size(), block * grain_for(4 * work_), [&](Index begin, Index end) {
+      thread_local Buffer<T> sample_buffer;
+      thread_local Buffer<T> memory;
+      for (Index first = begin; first < end; first += block) {
+        const View<T> samples = sample_buffer.shape(std::min(block, end - first), x.cols());
+        for (Index i = 0; i < samples.rows; ++i) {
+          this->scaler_.apply(x, first + i, samples.middle_rows(i, 1), std::min(first + i + 2, x.size() - 1));
+        }
+        visit(first, codebook_.block(samples, memory));
+      }
+    });
+  }
+
+  void compute_winners(const Samples<T>& x, Index* out) const override {
+    for_each_block(x, [&](Index first, const Block<T>& block) { codebook_.nearest(block, out + first); });
+  }
+
+  void compute_distances(const Samples<T>& x, View<T> out) const override {
+    for_each_block(x, [&](Index first, const Block<T>& block) {
+      codebook_.distances(block, user_distance(), out.middle_rows(first, block.samples.rows));
+    });
+  }
+
+  void compute_costs(const Samples<T>& x, View<T> costs, const ChooseWeights<T>* choose,
+                     View<T> gradient) const override {
+    for_each_block(x, [&](Index first, const Block<T>& block) {
+      const Index rows = block.samples.rows, classes = costs.cols;
+      codebook_.costs(block, user_distance(), costs.middle_rows(first, rows));
+      if (choose == nullptr) return;
+      List<Pair<T>> pairs;
+      for (Index i = 0; i < rows; ++i) {
+        List<T> weights(classes, T{0});
+        (*choose)(first + i, costs.row(first + i), weights.data());
+        for (Index c = 0; c < classes; ++c) {
+          if (weights[c] != 0)
+            pairs.push_back(
+                {i, codebook_.nearest_of_class(block.distances.row(i), c), weights[c] * user_distance()});
+        }
+      }
+      PairSorter<T> sorter;
+      codebook_.metric.add_gradients({.samples = block.samples,
+                                      .codes = block.codes,
+                                      .prototypes = block.prototypes,
+                                      .pairs = sorter(pairs, codebook_.size()),
+                                      .sample_gradient = gradient.middle_rows(first, rows)});
+      for (Index i = 0; i < rows; ++i) this->scaler_.unscale_gradient(gradient.row(first + i));
+    });
+  }
+
+  Matrix<T> copies_of(Index prototype, Index count) const {
+    this->require_fitted();
+    require(prototype >= 0 && prototype < codebook_.size(), "there is no prototype ", prototype);
+    require(count >= 0, "the count must be >= 0, but is ", count);
+    return select_rows(codebook_.points, List<Index>(count, prototype));
+  }
+
+  Units units() const {
+    return {D::degree, this->fitted() ? this->scaler_.unit() : 1, static_cast<double>(this->features_)};
+  }
+  T user_distance() const { return static_cast<T>(std::pow(this->scaler_.unit(), D::degree)); }
+
+  Options options_;
+  Codebook<D> codebook_;
+  Competition<D> competition_;
+  Buffer<T> batch_;
+  Index work_ = 0;  // the parameters' size: about the products that one sample needs
+};
+
+}  // namespace lvq

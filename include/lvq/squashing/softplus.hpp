@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cmath>
+
+#include "lvq/squashing/concept.hpp"
+
+namespace lvq {
+
+/// f(x) = ln(1 + exp(slope x)) / slope: the identity for errors, fading for safe decisions.
+struct Softplus {
+  static constexpr std::string_view name = "softplus";
+  double slope = 10;
+
+  Squashed operator()(double x) const {
+    const double tail = std::exp(-std::abs(slope * x));
+    return {std::max(x, 0.0) + std::log1p(tail) / slope, (x > 0 ? 1 : tail) / (1 + tail)};
+  }
+  void check() const { require(slope > 0 && is_finite(slope), "slope must be > 0, but is ", slope); }
+  void fields(const Archive& archive) { archive("slope", slope); }
+};
+
+}  // namespace lvq

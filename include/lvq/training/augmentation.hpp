@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "lvq/core/error.hpp"
+#include "lvq/core/image_shape.hpp"
+#include "lvq/core/random.hpp"
+
+namespace lvq {
+
+/// Each time a training image is used, it is shifted and turned at random. The border repeats outwards.
+struct Augmentation {
+  ImageShape image = {};
+  int shift = 0;       ///< by whole pixels, up to this many along each axis
+  double degrees = 0;  ///< about the centre, up to this angle either way, with bilinear interpolation
+
+  bool active() const { return shift != 0 || degrees != 0; }
+
+  void check(Index features) const {
+    if (!active()) return;
+    require(image.valid() && image.size() == features, "augmentation needs an image shape with the data's ",
+            features, " features, but has ", image);
+    require(shift >= 0 && degrees >= 0 && degrees <= 180,
+            "augmentation needs shift >= 0 and 0 <= degrees <= 180");
+  }
+
+  template <class T>
+  void apply(const T* source, T* target, Random random) const {
+    const Index down = random.below(2 * Index{shift} + 1) - shift,
+                right = random.below(2 * Index{shift} + 1) - shift;
+    if (degrees == 0) return move(source, target, down, right);
+    turn(source, target, random.uniform(-degrees, degrees) * std::numbers::pi / 180, down, right);
+  }
+
+ private:
+  template <class T>
+  void move(const T* source, T* target, Index down, Index right) const {
+    const Index c = image.channels, width = image.width;
+    const Index first = std::clamp<Index>(right, 0, width), last = std::clamp<Index>(width + right, 0, width);
+    for (Index y = 0; y < image.height; ++y, target += width * c) {
+      const T* const row = source + std::clamp<Index>(y - down, 0, image.height - 1) * width * c;
+      for (Index i = 0; i < first * c; ++i) target[i] = row[c == 1 ? 0 : i % c];
+      if (first < last) std::copy_n(row + (first - right) * c, (last - first) * c, target + first * c);
+      for (Index i = last * c; i < width * c; ++i) target[i] = row[(width - 1) * c + (c == 1 ? 0 : i % c)];
+    }
+  }
+
+  /// Source positions are stepped in 16.16 fixed point, which spares each pixel two conversions.
+  template <class T>
+  void turn(const T* source, T* target, double angle, Index down, Index right) const {
+    constexpr Index one = 1 << 16;
+    const Index c = image.channels, line = image.width * c;
+    const Index cosine = std::lround(std::cos(angle) * one), sine = std::lround(std::sin(angle) * one);
+    const Index last_x = (image.width - 1) * one, last_y = (image.height - 1) * one;
+    for (Index y = 0; y < image.height; ++y) {
+      const Index dx = 1 - image.width - 2 * right,
+                  dy = 2 * (y - down) + 1 - image.height;  // twice the offset from the centre
+      Index from_x = (last_x + cosine * dx + sine * dy) / 2, from_y = (last_y - sine * dx + cosine * dy) / 2;
+      for (Index x = 0; x < image.width; ++x, from_x += cosine, from_y -= sine) {
+        const Index u = std::clamp<Index>(from_x, 0, last_x), v = std::clamp<Index>(from_y, 0, last_y);
+        const T across = static_cast<T>(u & (one - 1)) / one, below = static_cast<T>(v & (one - 1)) / one;
+        const T* top = source + (v >> 16) * line + (u >> 16) * c;
+        const Index next = u < last_x ? c : 0, under = v < last_y ? line : 0;
+        for (Index i = 0; i < c; ++i, ++top) {
+          const T upper = top[0] + across * (top[next] - top[0]);
+          const T lower = top[under] + across * (top[under + next] - top[under]);
+          *target++ = upper + below * (lower - upper);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace lvq
