@@ -165,6 +165,14 @@ TEST_CASE("At prediction columns are matched to the model's", "[io][table]") {
   CHECK(read("id,p,q,label\n9,5,6,1\n", {}, &unnamed) == "5 6 1|");
 }
 
+TEST_CASE("Measurements become labels only on request", "[io][table]") {
+  std::string text = "x,weight\n";
+  for (int i = 0; i < 30; ++i) text += lvq::concat("1,", 100 + i, '\n');
+  CHECK_THAT(read(text), contains("more like measurements than classes"));
+  CHECK(read(text, {.label_column = "weight"}).starts_with("1 100|"));
+  CHECK_THAT(read("x,note,label\n1,fine,a\n"), contains("ignore the column if it is no feature"));
+}
+
 TEST_CASE("CSV output stays text", "[io][table]") {
   using lvq::io::csv_field;
   CHECK(csv_field("plain") == "plain");

@@ -65,8 +65,10 @@ class CsvRows {
       row.flaw = read_quoted(cell);
     } else {
       const char* const first = at_;
-      at_ = std::find_if(at_, end_, [this](char c) { return ends_cell(c); });
-      cell.raw = trim({first, at_});
+      const char* last = first;
+      while (last != end_ && !ends_cell(*last)) ++last;
+      cell.raw = trim({first, last});
+      at_ = last;
     }
     if (row.cells.size() > max_columns) row.flaw = "a table can have at most 1048576 columns";
     if (!cell.raw.empty()) row.width = row.cells.size();

@@ -65,6 +65,12 @@ class DecimalMark {
       : mark_(given), customary_(separator == ';' ? ',' : '.'), certain_(given != 0) {}
 
   std::optional<double> read(std::string_view text, Index line, Index column) {
+    // Tables of counts have the most cells per byte, and from_chars is slow to start.
+    if (!text.empty() && text.size() <= 4) {
+      int whole = 0;
+      for (const char c : text) whole = is_digit(c) && whole >= 0 ? 10 * whole + (c - '0') : -1;
+      if (whole >= 0) return whole;
+    }
     if (certain_ && mark_ == '.') return to_number(text);
     const auto at = std::find_if(text.begin(), text.end(), [](char c) { return c == '.' || c == ','; });
     if (at == text.end()) return to_number(text);

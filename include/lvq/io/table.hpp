@@ -24,6 +24,16 @@ class TableReader {
 
   Index features() const { return columns_.features.size(); }
 
+  /// At least the number of samples: each takes a line, and a byte per feature.
+  Index capacity() const {
+    const std::string_view text = table_.lines.rest;
+    Index lines = 1;
+    for (const char end : {'\n', '\r'}) {
+      for (std::size_t at = text.find(end); at != npos; at = text.find(end, at + 1)) ++lines;
+    }
+    return std::min(lines, std::ssize(text) / features() + 1);
+  }
+
   bool next() {
     if (!reader_.next(row_)) return false;
     require_shape(row_);
@@ -38,7 +48,7 @@ class TableReader {
   double value(Index feature) {
     const Index j = columns_.features[feature];
     const std::optional<double> number = mark_.read(row_.cells[j].raw, row_.line, j);
-    if (!number) refuse(feature, mark_.why_not(row_[j]));
+    if (!number) refuse_cell(feature);
     return *number;
   }
 
@@ -70,11 +80,7 @@ class TableReader {
            "separators");
     }
     labels_.finish(y, class_names);
-    const auto is_fraction = [](const std::string& name) {
-      const double number = to_number_any_mark(name).value_or(0);
-      return number != std::floor(number);
-    };
-    if (columns_.label_by_default && std::count_if(class_names.begin(), class_names.end(), is_fraction) > 8) {
+    if (columns_.label_by_default && are_measurements(class_names, std::ssize(y))) {
       fail(header_.place(table_.rows[start_.row].line, columns_.label), ": the last column holds ",
            class_names.size(),
            " different numbers, more like measurements than classes; name the label column");
@@ -82,6 +88,12 @@ class TableReader {
   }
 
  private:
+  [[noreturn, gnu::cold]] void refuse_cell(Index feature) const {
+    const Index j = columns_.features[feature];
+    refuse(feature,
+           mark_.why_not(row_[j]) + (table_.is_numeric(j) ? "" : "; ignore the column if it is no feature"));
+  }
+
   static Preview preview(std::string_view text, std::string_view name, const ReadOptions& options) {
     require(options.decimal == 0 || options.decimal == '.' || options.decimal == ',',
             "the decimal mark must be '.' or ','");
@@ -90,6 +102,16 @@ class TableReader {
     Preview table(utf8_text(text, name), options.separator);
     require(!table.rows.empty(), name, " is empty");
     return table;
+  }
+
+  static bool are_measurements(const std::vector<std::string>& labels, Index samples) {
+    Index fractions = 0;
+    for (const std::string& label : labels) {
+      const std::optional<double> number = to_number_any_mark(label);
+      if (!number) return false;
+      fractions += Index{*number != std::floor(*number)};
+    }
+    return fractions > 8 || std::ssize(labels) > std::max<Index>(20, 2 * samples / 3);
   }
 
   Index first_data_row() const { return start_.row + Index{start_.header}; }
@@ -132,20 +154,21 @@ Dataset<T> parse_table(std::string_view text, std::string_view name, const ReadO
   reading::TableReader table(text, name, options, schema);
   const Index features = table.features();
   List<reading::Rounding> rounding(features);
-  List<T> values;
-  while (table.next()) {
+  Dataset<T> data;
+  data.x.resize(table.capacity(), features);
+  Index rows = 0;
+  for (; table.next(); ++rows) {
     for (Index j = 0; j < features; ++j) {
       const double value = table.value(j);
       if (!reading::fits<T>(value)) table.refuse(j, reading::why_too_large(value));
-      values.push_back(rounding[j].round<T>(value));
+      data.x(rows, j) = rounding[j].round<T>(value);
     }
   }
-  Dataset<T> data;
+  data.x.conservativeResize(rows, features);
   table.finish(data.y, data.class_names);
   for (Index j = 0; j < features && schema == nullptr; ++j) {
     if (rounding[j].harmful()) table.refuse_column(j, rounding[j].why());
   }
-  data.x = ConstView<T>(values.data(), values.size() / features, features).copy();
   data.feature_names = table.feature_names();
   data.label_column = table.label_column();
   return data;

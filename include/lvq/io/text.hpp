@@ -16,10 +16,7 @@ inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 inline bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
 
-/// Without the spaces, tabs and no-break spaces around it.
-inline std::string_view trim(std::string_view text) {
-  const auto plain = [](char c) { return static_cast<signed char>(c) > ' '; };
-  if (text.empty() || (plain(text.front()) && plain(text.back()))) return text;
+[[gnu::noinline]] inline std::string_view remove_padding(std::string_view text) {
   for (std::size_t before = npos; text.size() != before;) {
     before = text.size();
     for (const std::string_view space : {" ", "\t", "\xC2\xA0"}) {
@@ -28,6 +25,12 @@ inline std::string_view trim(std::string_view text) {
     }
   }
   return text;
+}
+
+/// Without the spaces, tabs and no-break spaces around it.
+inline std::string_view trim(std::string_view text) {
+  const auto plain = [](char c) { return static_cast<signed char>(c) > ' '; };
+  return text.empty() || (plain(text.front()) && plain(text.back())) ? text : remove_padding(text);
 }
 
 /// Removes and returns the text before the first of the delimiters, and removes that too.
