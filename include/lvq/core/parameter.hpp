@@ -25,6 +25,7 @@ struct Parameter {
   double gradient_step = 1;  ///< the factor on the gradient at rate 1, for those that do not
   Index unit_block = 0;      ///< if positive, each block of this many rows is kept at Frobenius norm 1
   bool per_prototype = false;  ///< its rows are shared out evenly among the prototypes, in order
+  bool constant = false;       ///< saved with the model, but never trained
 
   // Set by training. A frozen parameter has no gradient.
   double rate = 0;
@@ -41,19 +42,22 @@ template <class T>
 class GradientViews {
  public:
   GradientViews() = default;
-  explicit GradientViews(Parameters<T>& parameters) : first_(parameters.data()) {}
+  explicit GradientViews(Parameters<T>& parameters) : parameters_(&parameters) {}
 
-  View<T> operator[](Index i) const { return first_ != nullptr ? View<T>(first_[i].gradient) : View<T>(); }
-  bool wanted() const { return first_ != nullptr; }
+  bool wanted() const { return parameters_ != nullptr; }
+  View<T> operator[](Index i) const {
+    return wanted() ? View<T>((*parameters_)[first_ + i].gradient) : View<T>();
+  }
   /// The views from parameter i on.
   GradientViews from(Index i) const {
-    GradientViews rest;
-    rest.first_ = first_ != nullptr ? first_ + i : nullptr;
+    GradientViews rest = *this;
+    rest.first_ += i;
     return rest;
   }
 
  private:
-  Parameter<T>* first_ = nullptr;
+  Parameters<T>* parameters_ = nullptr;
+  Index first_ = 0;
 };
 
 }  // namespace lvq

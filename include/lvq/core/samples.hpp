@@ -50,6 +50,12 @@ class Samples {
     }
   }
 
+  /// For a sample that is not finite after scaling.
+  [[noreturn]] void refuse(Index i) const {
+    require_finite(i);
+    fail(ragged() ? "sequence " : "row ", i, " holds values too large for the model's scalar type");
+  }
+
  private:
   std::shared_ptr<const Matrix<T>> copy_;
   ConstView<T> rows_;

@@ -3,23 +3,39 @@
 #include "lvq/core/finite.hpp"
 #include "lvq/kernel/product.hpp"
 #include "lvq/linalg/gram_schmidt.hpp"
-#include "lvq/linalg/symmetric_eigen.hpp"
 
 namespace lvq {
 
 namespace detail {
 
-/// With B B' = U S^2 U', the polar factor is U V', where V' is U'B with its rows normalised.
-/// Gram-Schmidt normalises them, and invents those that a collapsed rank has lost.
+/// One-sided Jacobi: rotates pairs of rows until they are orthogonal, which leaves U'B = S V'. The polar
+/// factor is U V'. Gram-Schmidt normalises the rows, and invents those that a collapsed rank has lost.
+/// Eigen's solvers would double the compile time of every GTLVQ user.
 template <class T>
 void polar_by_decomposition(View<T> basis) {
-  const Matrix<double> b = basis.copy().template cast<double>();
-  const Matrix<double> u = symmetric_eigen(kernel::product<double>(b, kernel::transposed(b))).vectors;
-  Matrix<double> v = kernel::product<double>(u, b);
+  const Index r = basis.rows, n = basis.cols;
+  Matrix<T> rows = Matrix<T>::Zero(r, n + r);  // [B I], which becomes [S V'  U']
+  basis.copy_to(rows);
+  for (Index i = 0; i < r; ++i) rows(i, n + i) = 1;
+  bool rotated = true;
+  for (int sweep = 0; sweep < 30 && std::exchange(rotated, false); ++sweep) {
+    for (Index i = 0; i < r; ++i) {
+      for (Index j = 0; j < i; ++j) {
+        T *a = &rows(i, 0), *b = &rows(j, 0);
+        const double aa = kernel::dot(a, a, n), bb = kernel::dot(b, b, n), ab = kernel::dot(a, b, n);
+        if (std::abs(ab) <= 4 * std::numeric_limits<T>::epsilon() * std::sqrt(aa * bb)) continue;
+        const double angle = std::atan2(2 * ab, bb - aa) / 2;  // also moves the longer row first
+        const auto cosine = static_cast<T>(std::cos(angle)), sine = static_cast<T>(std::sin(angle));
+        for (Index k = 0; k < n + r; ++k)
+          b[k] = cosine * b[k] + sine * std::exchange(a[k], cosine * a[k] - sine * b[k]);
+        rotated = true;
+      }
+    }
+  }
   Random random(0);
-  gram_schmidt<double>(v, random);
-  const Matrix<T> polar = kernel::product<double>(kernel::transposed(u), v).cast<T>();
-  ConstView<T>(polar).copy_to(basis);
+  const View<T> both(rows);
+  gram_schmidt(both.middle_cols(0, n), random);
+  kernel::multiply(kernel::transposed(both.middle_cols(n, r)), both.middle_cols(0, n), basis);
 }
 
 }  // namespace detail

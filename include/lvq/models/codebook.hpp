@@ -23,6 +23,18 @@ class Codebook {
     metric.configure(layout_);
   }
 
+  /// Saves or loads the dissimilarity's options, and keeps the model's copy of them in step.
+  void fields(const Archive& archive, typename D::Options& options) {
+    metric.fields(archive.within("options.dissimilarity"));
+    if constexpr (requires { metric.options(); }) options = metric.options();
+  }
+
+  /// Restores the metric's constraints, unless its parameters, those from `first` on, are all frozen.
+  void project(const Parameters<T>& parameters, Index first) {
+    if (std::any_of(parameters.begin() + first, parameters.end(), [](const auto& p) { return !p.frozen(); }))
+      metric.project();
+  }
+
   const List<Index>& classes() const { return layout_.classes; }
   Index size() const { return layout_.prototypes(); }
   Index features() const { return layout_.features; }

@@ -17,6 +17,18 @@ struct LabelledData {
   List<Index> rows = {};      ///< the samples in use
 };
 
+/// Rows that are in scaled units already, with the scaler that leaves them so.
+template <class T>
+struct PlainData {
+  PlainData(const Matrix<T>& rows, List<Index> classes)
+      : data{rows, std::move(classes), {}, indices(rows.rows())} {
+    scaler.fit(rows, data.rows, Scaling::none);
+  }
+
+  LabelledData<T> data;
+  Scaler<T> scaler;
+};
+
 template <class T>
 void require_finite(const Samples<T>& x) {
   parallel_each(x.size(), x.rows().rows / std::max<Index>(x.size(), 1) * x.cols(), [&](Index i) {
@@ -94,8 +106,8 @@ struct Batch {
   void gather(const Scaler<T>& scaler, Index first, View<T> out) const {
     parallel_each(out.rows, out.cols, [&](Index i) {
       const Index upcoming = row(std::min(first + i + 2, size() - 1));
-      require(scaler.apply(raw(first + i, out.row(i)).data, out.row(i), data.x[upcoming].data), "row ",
-              row(first + i), " holds values too large for the model's scalar type");
+      if (!scaler.apply(raw(first + i, out.row(i)).data, out.row(i), data.x[upcoming].data))
+        data.x.refuse(row(first + i));
     });
   }
 };

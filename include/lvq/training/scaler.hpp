@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 
 #include "lvq/core/parallel.hpp"
 #include "lvq/core/parameter.hpp"
@@ -18,6 +19,18 @@ enum class Scaling {
 };
 
 inline List<std::string> scaling_names() { return {"automatic", "none", "common", "per-column", "peak"}; }
+
+/// Gives the entries of one sample, such as a spectrum, mean 0 and standard deviation 1; constant ones become
+/// 0.
+template <class T>
+void standardise_entries(T* values, Index count) {
+  const double mean = std::accumulate(values, values + count, 0.0) / static_cast<double>(count);
+  double variance = 0;
+  for (Index j = 0; j < count; ++j)
+    variance += (values[j] - mean) * (values[j] - mean) / static_cast<double>(count);
+  const double factor = variance > 1e-30 * mean * mean ? 1 / std::sqrt(variance) : 0;
+  for (Index j = 0; j < count; ++j) values[j] = static_cast<T>((values[j] - mean) * factor);
+}
 
 /// scaled = (x - center) / scale
 template <class T>
@@ -56,27 +69,30 @@ class Scaler {
 
   /// Scales sample i, or throws, naming the place that is at fault.
   void apply(const Samples<T>& x, Index i, View<T> out, Index upcoming) const {
-    const ConstView<T> sample = x[i];
-    for (Index t = 0; t < sample.rows; ++t) {
-      if (apply(sample.row(t), out.row(t), x[upcoming].data)) continue;
-      x.require_finite(i);
-      fail(x.ragged() ? "sequence " : "row ", i, " holds values too large for the model's scalar type");
-    }
+    if (!apply(x[i].data, out.data, x[upcoming].data)) x.refuse(i);
   }
+
+  /// Scales as many samples as `out` has rows, from `first` on.
+  View<T> apply_rows(const Samples<T>& x, Index first, View<T> out) const {
+    for (Index i = 0; i < out.rows; ++i)
+      apply(x, first + i, out.middle_rows(i, 1), std::min(first + i + 2, x.size() - 1));
+    return out;
+  }
+
+  // With a uniform() scaling, the rows of these three may be shorter than a sample, as patches are.
 
   Matrix<T> scaled(Matrix<T> rows) const {
-    for (Index i = 0; i < rows.rows(); ++i) apply(&rows(i, 0), &rows(i, 0), &rows(i, 0));
+    for_each_entry(View<T>(rows), [&](T& value, Index j) { value = (value - center_(j)) * factor_(j); });
     return rows;
   }
 
-  Matrix<T> unscaled(Matrix<T> rows) const {
-    for (Index i = 0; i < rows.rows(); ++i) rows.row(i) = rows.row(i).cwiseProduct(scale_) + center_;
+  /// Rounding cannot take the result out of the box, if there is one.
+  Matrix<T> unscaled(Matrix<T> rows, const std::optional<Box>& box = {}) const {
+    for_each_entry(View<T>(rows), [&](T& value, Index j) {
+      value = value * scale_(j) + center_(j);
+      if (box) value = std::clamp(value, static_cast<T>(box->low), static_cast<T>(box->high));
+    });
     return rows;
-  }
-
-  /// Where the same value of every feature lies after scaling.
-  RowVector<T> scaled(double value) const {
-    return (static_cast<T>(value) - center_.array()) * factor_.array();
   }
 
   /// Keeps scaled rows inside a box of the user's.
@@ -84,9 +100,17 @@ class Scaler {
     const RowVector<T> low = scaled(box.low), high = scaled(box.high);
     parallel_each(rows.rows, rows.cols, [&](Index i) {
       Eigen::Map<RowVector<T>> row(rows.row(i), rows.cols);
-      row = row.cwiseMax(low).cwiseMin(high);
+      row = row.cwiseMax(low.head(rows.cols)).cwiseMin(high.head(rows.cols));
     });
   }
+
+  /// Where the same value of every feature lies after scaling.
+  RowVector<T> scaled(double value) const {
+    return scaled(Matrix<T>::Constant(1, features_, static_cast<T>(value)));
+  }
+
+  /// Every column is treated alike.
+  bool uniform() const { return scaling_ == Scaling::none || scaling_ == Scaling::peak; }
 
   /// Turns a gradient by the scaled features into one by the user's.
   void unscale_gradient(T* row) const { kernel::multiply_entries(row, row, factor_.data(), features_); }
@@ -123,6 +147,13 @@ class Scaler {
       return std::max(std::sqrt(scatter / count), 0.3 * (high - low) * std::max(at_low, at_high) / count);
     }
   };
+
+  template <class Visit>
+  static void for_each_entry(View<T> rows, const Visit& visit) {
+    for (Index i = 0; i < rows.rows; ++i) {
+      for (Index j = 0; j < rows.cols; ++j) visit(rows(i, j), j);
+    }
+  }
 
   static List<Summary> column_summaries(ConstView<T> x, const List<Index>& rows) {
     constexpr Index block = 128;

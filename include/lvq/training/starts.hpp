@@ -63,29 +63,6 @@ class Starter {
     return all;
   }
 
-  /// Starts the metric, offering it each prototype's share of its class.
-  template <class D>
-  void start_metric(D& metric, ConstView<T> prototypes, const List<Index>& classes) const {
-    constexpr Index most = 1024;
-    const List<Index> starts = class_starts(classes);
-    List<List<Index>> shares(prototypes.rows);
-    List<std::once_flag> shared(groups_.size());
-    const auto members = [&](Index k) {
-      const Index c = classes[k];
-      std::call_once(shared[c], [&] {
-        share_out(c, prototypes.middle_rows(starts[c], starts[c + 1] - starts[c]), &shares[starts[c]]);
-      });
-      Random random = random_.fork(-2).fork(k);
-      return scaled_sample(data_.x, shares[k], most, scaler_, random);
-    };
-    const auto samples = [&] {
-      Random random = random_.fork(-3);
-      return scaled_sample(data_.x, data_.rows, 4 * most, scaler_, random);
-    };
-    metric.start(MetricStart<T>{prototypes, members, samples, random_.fork(-1)});
-  }
-
- private:
   Matrix<T> of_class(Index c, Index count, Start start) const {
     const List<Index>& group = groups_[c];
     Random random = random_.fork(c);
@@ -110,6 +87,29 @@ class Starter {
     return all;
   }
 
+  /// Starts the metric, offering it each prototype's share of its class.
+  template <class D>
+  void start_metric(D& metric, ConstView<T> prototypes, const List<Index>& classes) const {
+    constexpr Index most = 1024;
+    const List<Index> starts = class_starts(classes);
+    List<List<Index>> shares(prototypes.rows);
+    List<std::once_flag> shared(groups_.size());
+    const auto members = [&](Index k) {
+      const Index c = classes[k];
+      std::call_once(shared[c], [&] {
+        share_out(c, prototypes.middle_rows(starts[c], starts[c + 1] - starts[c]), &shares[starts[c]]);
+      });
+      Random random = random_.fork(-2).fork(k);
+      return scaled_sample(data_.x, shares[k], most, scaler_, random);
+    };
+    const auto samples = [&] {
+      Random random = random_.fork(-3);
+      return scaled_sample(data_.x, data_.rows, 4 * most, scaler_, random);
+    };
+    metric.start(MetricStart<T>{prototypes, members, samples, random_.fork(-1)});
+  }
+
+ private:
   Matrix<T> mean_of(const List<Index>& rows) const {
     Matrix<T> mean = Matrix<T>::Zero(1, data_.x.cols()), row = mean;
     for (Index i = 0; i < rows.size(); ++i) {

@@ -109,7 +109,8 @@ class Trainable {
 template <class T>
 Parameters<T> with_gradients(Parameters<T> parameters, const std::vector<Role>& frozen = {}) {
   for (Parameter<T>& p : parameters) {
-    if (std::find(frozen.begin(), frozen.end(), p.role) == frozen.end()) p.gradient.setZero(p.rows, p.cols);
+    if (!p.constant && std::find(frozen.begin(), frozen.end(), p.role) == frozen.end())
+      p.gradient.setZero(p.rows, p.cols);
   }
   return parameters;
 }

@@ -29,6 +29,11 @@ LVQ_TARGET T squared_distance(Cpu /*cpu*/, const T* a, const T* b, Index n) {
 }
 
 template <class T>
+LVQ_TARGET void copy(Cpu /*cpu*/, T* out, const T* a, Index n) {
+  for (Index i = 0; i < n; i += lanes<T>) store(out + i, load(a + i, n - i), n - i);
+}
+
+template <class T>
 LVQ_TARGET void add_scaled(Cpu /*cpu*/, T* out, T factor, const T* a, Index n) {
   for (Index i = 0; i < n; i += lanes<T>)
     store(out + i, load(out + i, n - i) + factor * load(a + i, n - i), n - i);

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "lvq/core/parameter.hpp"
+#include "lvq/core/random.hpp"
+#include "lvq/kernel/product.hpp"
+
+namespace lvq {
+
+/// y = x W', with a row of W per output: the product inside convolutions, dense layers and recurrent cells.
+template <class T>
+class Linear {
+ public:
+  void configure(Index outputs, Index inputs) {
+    outputs_ = outputs;
+    inputs_ = inputs;
+  }
+
+  /// Uniform weights with the given standard deviation.
+  void start(double deviation, Random& random) {
+    weights_ = random.uniform<T>(outputs_, inputs_, -std::sqrt(3.0) * deviation, std::sqrt(3.0) * deviation);
+  }
+
+  void prepare() {
+    forward_.pack(kernel::transposed(weights_));
+    backward_.pack(weights_);
+  }
+
+  /// y = start + x W'
+  void forward(ConstView<T> x, View<T> y, ConstView<T> start) const { forward_.multiply(x, y, start); }
+  /// dx = start + dy W
+  void backward(ConstView<T> dy, View<T> dx, ConstView<T> start) const { backward_.multiply(dy, dx, start); }
+
+  /// dW += dy' x
+  static void add_gradient(ConstView<T> x, ConstView<T> dy, View<T> gradient) {
+    if (!gradient.empty()) kernel::multiply_add(kernel::transposed(dy), x, gradient);
+  }
+
+  Parameter<T> parameter(std::string name, bool unit_rows = false) {
+    return encoder_parameter(std::move(name), weights_, outputs_, inputs_, unit_rows);
+  }
+
+  /// At the default rate, Adam moves a layer's weight by 0.003.
+  static Parameter<T> encoder_parameter(std::string name, Matrix<T>& value, Index rows, Index cols,
+                                        bool unit_rows = false) {
+    return {.name = std::move(name),
+            .value = &value,
+            .rows = rows,
+            .cols = cols,
+            .role = Role::encoder,
+            .entry_step = 0.15,
+            .unit_block = unit_rows ? 1 : 0};
+  }
+
+  Index outputs() const { return outputs_; }
+
+ private:
+  Index outputs_ = 0, inputs_ = 0;
+  Matrix<T> weights_;
+  kernel::Packed<T> forward_, backward_;
+};
+
+/// A bias's gradient: adds the rows of dy to the one row of `gradient`, if that is wanted.
+template <class T>
+void add_column_sums(std::type_identity_t<ConstView<T>> dy, View<T> gradient) {
+  if (gradient.empty()) return;
+  for (Index i = 0; i < dy.rows; ++i) kernel::add_scaled(gradient.data, T{1}, dy.row(i), dy.cols);
+}
+
+}  // namespace lvq

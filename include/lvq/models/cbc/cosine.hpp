@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cmath>
+
+#include "lvq/models/cbc/detection.hpp"
+
+namespace lvq {
+
+/// How a cosine becomes a probability.
+enum class CosineForm {
+  clipped,  ///< max(cos, 0)
+  squared,  ///< max(cos, 0)^2
+  shifted,  ///< (cos + 1) / 2
+};
+
+template <class T>
+class Cosine {
+ public:
+  using Scalar = T;
+
+  struct Options {
+    CosineForm form = CosineForm::clipped;
+
+    void fields(const Archive& archive) { archive("form", form, {"clipped", "squared", "shifted"}); }
+  };
+
+  static constexpr std::string_view name = "cosine";
+
+  explicit Cosine(Options options = {}) : form_(options.form) {}
+
+  void start(double /*usual_distance*/) {}
+  void add_parameters(Parameters<T>& /*parameters*/) {}
+  void prepare() {}
+
+  /// 1 / |x|, with |x|^2 floored at 1e-7.
+  T size(T square) const { return 1 / std::sqrt(std::max(square, floor)); }
+
+  T detect(T product, T patch, T component) const {
+    const T cosine = std::min(product * patch * component, T{1}), positive = std::max(cosine, T{0});
+    if (form_ == CosineForm::shifted) return std::max((cosine + 1) / 2, T{0});
+    return form_ == CosineForm::clipped ? positive : positive * positive;
+  }
+
+  DetectionSlopes<T> slopes(T product, T patch, T component) const {
+    const T cosine = product * patch * component;
+    T outer = T{0.5};
+    if (form_ != CosineForm::shifted)
+      outer = cosine <= 0 ? 0 : (form_ == CosineForm::clipped ? 1 : 2 * cosine);
+    const auto by_square = [&](T inverse) {
+      return inverse < size(floor) ? -outer * cosine * inverse * inverse / 2 : 0;
+    };
+    return {outer * patch * component, by_square(patch), by_square(component)};
+  }
+
+ private:
+  static constexpr T floor = static_cast<T>(1e-7);
+
+  CosineForm form_;
+};
+
+}  // namespace lvq

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+
+#include "lvq/models/cbc/detection.hpp"
+
+namespace lvq {
+
+/// exp(-|x - k|^2 / sigma)
+template <class T>
+class Gaussian {
+ public:
+  using Scalar = T;
+
+  struct Options {
+    /// In the units of the scaled or extracted features. By default twice the mean squared distance of a
+    /// sample to its nearest component at the start.
+    std::optional<double> sigma = {};
+    bool learn_sigma = false;
+
+    void fields(const Archive& archive) {
+      archive("sigma", sigma);
+      archive("learn_sigma", learn_sigma);
+    }
+  };
+
+  static constexpr std::string_view name = "gaussian";
+
+  explicit Gaussian(Options options = {}) : options_(options) {
+    require(options.sigma.value_or(1) > 0 && is_finite(options.sigma.value_or(1)),
+            "sigma must be > 0 and finite");
+  }
+
+  void start(double usual_distance) {
+    log_sigma_(0) =
+        static_cast<T>(std::log(options_.sigma.value_or(usual_distance > 1e-6 ? 2 * usual_distance : 1)));
+  }
+
+  void add_parameters(Parameters<T>& parameters) {
+    parameters.push_back({.name = "log_sigma",
+                          .value = &log_sigma_,
+                          .rows = 1,
+                          .cols = 1,
+                          .entry_step = 0.25,
+                          .constant = !options_.learn_sigma});
+  }
+
+  void prepare() { inverse_ = std::exp(-log_sigma_(0)); }
+
+  T size(T square) const { return square; }
+  T detect(T product, T patch, T component) const { return std::exp(-exponent(product, patch, component)); }
+
+  DetectionSlopes<T> slopes(T product, T patch, T component) const {
+    const T d = detect(product, patch, component);
+    return {2 * d * inverse_, -d * inverse_, -d * inverse_, d * exponent(product, patch, component)};
+  }
+
+  double sigma() const { return std::exp(log_sigma_(0)); }
+
+ private:
+  T exponent(T product, T patch, T component) const {
+    return std::max(patch - 2 * product + component, T{0}) * inverse_;
+  }
+
+  Options options_;
+  Matrix<T> log_sigma_ = Matrix<T>::Zero(1, 1);
+  T inverse_ = 1;
+};
+
+}  // namespace lvq

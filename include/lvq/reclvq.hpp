@@ -1,0 +1,4 @@
+#pragma once
+
+#include "lvq/dissimilarity/squared_euclidean.hpp"
+#include "lvq/models/reclvq/reclvq.hpp"
