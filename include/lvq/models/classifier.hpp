@@ -191,129 +191,128 @@ class Classifier final : public VectorModel<typename D::Scalar> {
   void fields(const Archive& archive) override {
     options_.fields(archive.within("options"));
     codebook_.fields(archive, options_.dissimilarity);
-  })
-      options_.dissimilarity = codebook_.metric.options();
-  List<Index> classes = codebook_.classes();
-  archive("prototype_classes", classes);
-  require(this->scaler_.features() == this->features_, "the scaling does not match the features");
-  codebook_.configure({this->features_, classes}, this->labels_.size());
-}
+
+    List<Index> classes = codebook_.classes();
+    archive("prototype_classes", classes);
+    require(this->scaler_.features() == this->features_, "the scaling does not match the features");
+    codebook_.configure({this->features_, classes}, this->labels_.size());
+  }
 
   void drop_all_but(const List<Index>& kept) {
-  List<Index> classes;
-  for (Index i = 0; i < kept.size(); ++i) {
-    require(kept[i] > (i == 0 ? -1 : kept[i - 1]) && kept[i] < codebook_.size(),
-            "the prototypes to keep must exist and ascend");
-    classes.push_back(codebook_.classes()[kept[i]]);
-  }
-  for (const Parameter<T>& p : parameters()) {
-    if (!p.per_prototype) continue;
-    const Index each = p.rows / codebook_.size();
-    List<Index> rows;
-    for (Index i = 0; i < kept.size() * each; ++i) rows.push_back(kept[i / each] * each + i % each);
-    *p.value = select_rows(*p.value, rows);
-  }
-  codebook_.configure({this->features_, classes}, this->labels_.size());
-  this->run_.forget_parameters();
-}
-
-void prepare() override { codebook_.metric.prepare(codebook_.points); }
-
-void finish() override {
-  codebook_.metric.finish(codebook_.points);
-  competition_ = {};
-  batch_ = {};
-  work_ = 0;
-  for (const Parameter<T>& p : parameters()) work_ += p.rows * p.cols;
-}
-
-double penalty(GradientViews<T> gradients) const override {
-  return codebook_.metric.penalty(gradients.from(1));
-}
-
-Tally accumulate(const Batch<T>& batch, GradientViews<T> gradients) override {
-  const View<T> samples = batch_.shape(batch.size(), this->features_);
-  batch.gather(this->scaler_, 0, samples);
-  return competition_(
-      codebook_, options_.squashing, options_.margin, units(), this->scaler_, batch,
-      {.samples = samples, .prototype_gradient = gradients[0], .metric_gradient = gradients.from(1)});
-}
-
-void project(const Parameters<T>& parameters) override {
-  if (options_.box && !parameters[0].frozen()) this->scaler_.clip(codebook_.points, *options_.box);
-  codebook_.project(parameters, 1);
-}
-
-void step(OptimizerState<T>& state, const Objective<T>& objective) const override {
-  with_policy(options_.optimizer, [&](const auto& optimizer) { optimizer.step(state, objective); });
-}
-
-/// Scales the samples block by block, in parallel, and calls visit(first sample, block).
-void for_each_block(const Samples<T>& x, FunctionRef<void(Index, const Block<T>&)> visit) const {
-  constexpr Index block = 96;
-  parallel_for(x.size(), block * grain_for(4 * work_), [&](Index begin, Index end) {
-    thread_local Buffer<T> sample_buffer;
-    thread_local Buffer<T> memory;
-    for (Index first = begin; first < end; first += block) {
-      const View<T> samples = sample_buffer.shape(std::min(block, end - first), x.cols());
-      visit(first, codebook_.block(this->scaler_.apply_rows(x, first, samples), memory));
+    List<Index> classes;
+    for (Index i = 0; i < kept.size(); ++i) {
+      require(kept[i] > (i == 0 ? -1 : kept[i - 1]) && kept[i] < codebook_.size(),
+              "the prototypes to keep must exist and ascend");
+      classes.push_back(codebook_.classes()[kept[i]]);
     }
-  });
-}
+    for (const Parameter<T>& p : parameters()) {
+      if (!p.per_prototype) continue;
+      const Index each = p.rows / codebook_.size();
+      List<Index> rows;
+      for (Index i = 0; i < kept.size() * each; ++i) rows.push_back(kept[i / each] * each + i % each);
+      *p.value = select_rows(*p.value, rows);
+    }
+    codebook_.configure({this->features_, classes}, this->labels_.size());
+    this->run_.forget_parameters();
+  }
 
-void compute_winners(const Samples<T>& x, Index* out) const override {
-  for_each_block(x, [&](Index first, const Block<T>& block) { codebook_.nearest(block, out + first); });
-}
+  void prepare() override { codebook_.metric.prepare(codebook_.points); }
 
-void compute_distances(const Samples<T>& x, View<T> out) const override {
-  for_each_block(x, [&](Index first, const Block<T>& block) {
-    codebook_.distances(block, user_distance(), out.middle_rows(first, block.samples.rows));
-  });
-}
+  void finish() override {
+    codebook_.metric.finish(codebook_.points);
+    competition_ = {};
+    batch_ = {};
+    work_ = 0;
+    for (const Parameter<T>& p : parameters()) work_ += p.rows * p.cols;
+  }
 
-void compute_costs(const Samples<T>& x, View<T> costs, const ChooseWeights<T>* choose,
-                   View<T> gradient) const override {
-  for_each_block(x, [&](Index first, const Block<T>& block) {
-    const Index rows = block.samples.rows, classes = costs.cols;
-    codebook_.costs(block, user_distance(), costs.middle_rows(first, rows));
-    if (choose == nullptr) return;
-    List<Pair<T>> pairs;
-    for (Index i = 0; i < rows; ++i) {
-      List<T> weights(classes, T{0});
-      (*choose)(first + i, costs.row(first + i), weights.data());
-      for (Index c = 0; c < classes; ++c) {
-        if (weights[c] != 0)
-          pairs.push_back(
-              {i, codebook_.nearest_of_class(block.distances.row(i), c), weights[c] * user_distance()});
+  double penalty(GradientViews<T> gradients) const override {
+    return codebook_.metric.penalty(gradients.from(1));
+  }
+
+  Tally accumulate(const Batch<T>& batch, GradientViews<T> gradients) override {
+    const View<T> samples = batch_.shape(batch.size(), this->features_);
+    batch.gather(this->scaler_, 0, samples);
+    return competition_(
+        codebook_, options_.squashing, options_.margin, units(), this->scaler_, batch,
+        {.samples = samples, .prototype_gradient = gradients[0], .metric_gradient = gradients.from(1)});
+  }
+
+  void project(const Parameters<T>& parameters) override {
+    if (options_.box && !parameters[0].frozen()) this->scaler_.clip(codebook_.points, *options_.box);
+    codebook_.project(parameters, 1);
+  }
+
+  void step(OptimizerState<T>& state, const Objective<T>& objective) const override {
+    with_policy(options_.optimizer, [&](const auto& optimizer) { optimizer.step(state, objective); });
+  }
+
+  /// Scales the samples block by block, in parallel, and calls visit(first sample, block).
+  void for_each_block(const Samples<T>& x, FunctionRef<void(Index, const Block<T>&)> visit) const {
+    constexpr Index block = 96;
+    parallel_for(x.size(), block * grain_for(4 * work_), [&](Index begin, Index end) {
+      thread_local Buffer<T> sample_buffer;
+      thread_local Buffer<T> memory;
+      for (Index first = begin; first < end; first += block) {
+        const View<T> samples = sample_buffer.shape(std::min(block, end - first), x.cols());
+        visit(first, codebook_.block(this->scaler_.apply_rows(x, first, samples), memory));
       }
-    }
-    PairSorter<T> sorter;
-    codebook_.metric.add_gradients({.samples = block.samples,
-                                    .codes = block.codes,
-                                    .prototypes = block.prototypes,
-                                    .pairs = sorter(pairs, codebook_.size()),
-                                    .sample_gradient = gradient.middle_rows(first, rows)});
-    for (Index i = 0; i < rows; ++i) this->scaler_.unscale_gradient(gradient.row(first + i));
-  });
-}
+    });
+  }
 
-Matrix<T> copies_of(Index prototype, Index count) const {
-  this->require_fitted();
-  require(prototype >= 0 && prototype < codebook_.size(), "there is no prototype ", prototype);
-  require(count >= 0, "the count must be >= 0, but is ", count);
-  return select_rows(codebook_.points, List<Index>(count, prototype));
-}
+  void compute_winners(const Samples<T>& x, Index* out) const override {
+    for_each_block(x, [&](Index first, const Block<T>& block) { codebook_.nearest(block, out + first); });
+  }
 
-Units units() const {
-  return {D::degree, this->fitted() ? this->scaler_.unit() : 1, static_cast<double>(this->features_)};
-}
-T user_distance() const { return static_cast<T>(std::pow(this->scaler_.unit(), D::degree)); }
+  void compute_distances(const Samples<T>& x, View<T> out) const override {
+    for_each_block(x, [&](Index first, const Block<T>& block) {
+      codebook_.distances(block, user_distance(), out.middle_rows(first, block.samples.rows));
+    });
+  }
 
-Options options_;
-Codebook<D> codebook_;
-Competition<D> competition_;
-Buffer<T> batch_;
-Index work_ = 0;  // the parameters' size: about the products that one sample needs
+  void compute_costs(const Samples<T>& x, View<T> costs, const ChooseWeights<T>* choose,
+                     View<T> gradient) const override {
+    for_each_block(x, [&](Index first, const Block<T>& block) {
+      const Index rows = block.samples.rows, classes = costs.cols;
+      codebook_.costs(block, user_distance(), costs.middle_rows(first, rows));
+      if (choose == nullptr) return;
+      List<Pair<T>> pairs;
+      for (Index i = 0; i < rows; ++i) {
+        List<T> weights(classes, T{0});
+        (*choose)(first + i, costs.row(first + i), weights.data());
+        for (Index c = 0; c < classes; ++c) {
+          if (weights[c] != 0)
+            pairs.push_back(
+                {i, codebook_.nearest_of_class(block.distances.row(i), c), weights[c] * user_distance()});
+        }
+      }
+      PairSorter<T> sorter;
+      codebook_.metric.add_gradients({.samples = block.samples,
+                                      .codes = block.codes,
+                                      .prototypes = block.prototypes,
+                                      .pairs = sorter(pairs, codebook_.size()),
+                                      .sample_gradient = gradient.middle_rows(first, rows)});
+      for (Index i = 0; i < rows; ++i) this->scaler_.unscale_gradient(gradient.row(first + i));
+    });
+  }
+
+  Matrix<T> copies_of(Index prototype, Index count) const {
+    this->require_fitted();
+    require(prototype >= 0 && prototype < codebook_.size(), "there is no prototype ", prototype);
+    require(count >= 0, "the count must be >= 0, but is ", count);
+    return select_rows(codebook_.points, List<Index>(count, prototype));
+  }
+
+  Units units() const {
+    return {D::degree, this->fitted() ? this->scaler_.unit() : 1, static_cast<double>(this->features_)};
+  }
+  T user_distance() const { return static_cast<T>(std::pow(this->scaler_.unit(), D::degree)); }
+
+  Options options_;
+  Codebook<D> codebook_;
+  Competition<D> competition_;
+  Buffer<T> batch_;
+  Index work_ = 0;  // the parameters' size: about the products that one sample needs
 };
 
 }  // namespace lvq

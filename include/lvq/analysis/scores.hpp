@@ -1,0 +1,34 @@
+#pragma once
+
+#include "lvq/models/model.hpp"
+
+namespace lvq {
+
+/// Each sample's costs divided by the sum of its two lowest, which frees them of units. The winner's is at
+/// most 1/2, and the runner-up's less the winner's is the relative margin.
+template <class T>
+Matrix<double> relative_costs(const Model<T>& model, const std::type_identity_t<Samples<T>>& x) {
+  Matrix<double> costs = model.costs(x).template cast<double>();
+  for (Index i = 0; i < costs.rows(); ++i) {
+    List<double> two(2);
+    std::partial_sort_copy(&costs(i, 0), &costs(i, 0) + costs.cols(), two.begin(), two.end());
+    costs.row(i) /= std::max(two[0] + two[1], 1e-100);
+  }
+  return costs;
+}
+
+/// For each sample and class, the best other class's relative cost less this one's: positive for the winner
+/// only.
+template <class T>
+Matrix<double> class_scores(const Model<T>& model, const std::type_identity_t<Samples<T>>& x) {
+  Matrix<double> scores = relative_costs(model, x);
+  for (Index i = 0; i < scores.rows(); ++i) {
+    const Index winner = kernel::argmin(&scores(i, 0), scores.cols());
+    const double lowest = std::exchange(scores(i, winner), infinity), second = scores.row(i).minCoeff();
+    scores.row(i) = lowest - scores.row(i).array();
+    scores(i, winner) = second - lowest;
+  }
+  return scores;
+}
+
+}  // namespace lvq
