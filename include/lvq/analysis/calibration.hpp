@@ -42,19 +42,29 @@ void calibrate(Model<T>& model, const std::type_identity_t<Samples<T>>& x, const
   model.description().sharpness = low;
 }
 
-/// Calibrates on a held-out fraction with a copy trained on the rest, then fits the model on all samples.
+/// The sharpness that a copy of the model gets on a held-out fraction after training on the rest; none if a
+/// callback stops that training.
 template <class T>
-History fit_calibrated(Model<T>& model, const std::type_identity_t<Samples<T>>& x, const std::vector<int>& y,
-                       const FitOptions& options = {}, double fraction = 0.2) {
+std::optional<double> held_out_sharpness(const Model<T>& model, const std::type_identity_t<Samples<T>>& x,
+                                         const std::vector<int>& y, const FitOptions& options = {},
+                                         double fraction = 0.2) {
   require_labelled(x, y);
   require_finite(x);
   const Split split = stratified_split(y, fraction, options.seed);
   const Subset<T> training(x, y, split.training), held_out(x, y, split.held_out);
   const auto trial = model.clone();
-  const bool interrupted = trial->fit(training.x(), training.y, training.narrowed(options)).interrupted;
-  if (!interrupted) calibrate(*trial, held_out.x(), held_out.y);
+  if (trial->fit(training.x(), training.y, training.narrowed(options)).interrupted) return std::nullopt;
+  calibrate(*trial, held_out.x(), held_out.y);
+  return trial->description().sharpness;
+}
+
+/// Fits the model on all samples, and gives it the held_out_sharpness().
+template <class T>
+History fit_calibrated(Model<T>& model, const std::type_identity_t<Samples<T>>& x, const std::vector<int>& y,
+                       const FitOptions& options = {}, double fraction = 0.2) {
+  const std::optional<double> sharpness = held_out_sharpness(model, x, y, options, fraction);
   History history = model.fit(x, y, options);
-  if (!history.interrupted) model.description().sharpness = trial->description().sharpness;
+  if (!history.interrupted) model.description().sharpness = sharpness;
   return history;
 }
 

@@ -17,13 +17,6 @@ struct Relevance {
   double trace = 1;  ///< before that scaling
 };
 
-template <class T>
-std::vector<std::string> feature_names(const Model<T>& model) {
-  std::vector<std::string> names = model.description().feature_names;
-  for (Index j = std::ssize(names); j < model.features(); ++j) names.push_back(concat(j + 1));
-  return names;
-}
-
 namespace detail {
 
 /// Orthonormal rows that span the directions in which the centred, scaled samples do not vary.
@@ -88,7 +81,7 @@ template <class T>
 List<Relevance> raw_relevances(const Model<T>& model) {
   List<Relevance> all;
   for (const Matrix<double>& q : detail::relevance_factors(geometry_of(model, "relevances").metric)) {
-    all.push_back(detail::relevance_of(q, feature_names(model)));
+    all.push_back(detail::relevance_of(q, model.feature_names()));
   }
   return all;
 }
@@ -104,7 +97,7 @@ List<Relevance> relevances(const Model<T>& model, const std::type_identity_t<Sam
   parallel_for(factors.size(), 1, [&](Index m, Index /*end*/) {
     Matrix<double>& q = factors[m];
     q -= kernel::product<double>(kernel::product<double>(q, kernel::transposed(null)), null);
-    all[m] = detail::relevance_of(q, feature_names(model));
+    all[m] = detail::relevance_of(q, model.feature_names());
   });
   return all;
 }

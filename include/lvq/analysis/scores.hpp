@@ -10,9 +10,9 @@ template <class T>
 Matrix<double> relative_costs(const Model<T>& model, const std::type_identity_t<Samples<T>>& x) {
   Matrix<double> costs = model.costs(x).template cast<double>();
   for (Index i = 0; i < costs.rows(); ++i) {
-    List<double> two(2);
-    std::partial_sort_copy(&costs(i, 0), &costs(i, 0) + costs.cols(), two.begin(), two.end());
-    costs.row(i) /= std::max(two[0] + two[1], 1e-100);
+    RowVector<double> rest = costs.row(i);
+    const double lowest = std::exchange(rest(kernel::argmin(rest.data(), rest.size())), infinity);
+    costs.row(i) /= std::max(lowest + rest.minCoeff(), 1e-100);
   }
   return costs;
 }

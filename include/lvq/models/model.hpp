@@ -99,6 +99,18 @@ class Model : public Trainable<T> {
   const History& history() const { return history_; }
   Description& description() { return description_; }
   const Description& description() const { return description_; }
+  /// The description's, or else the labels as text.
+  std::vector<std::string> class_names() const {
+    std::vector<std::string> names = description_.class_names;
+    for (Index c = std::ssize(names); c < labels_.size(); ++c) names.push_back(concat(labels_[c]));
+    return names;
+  }
+  /// The description's, or else the numbers from 1.
+  std::vector<std::string> feature_names() const {
+    std::vector<std::string> names = description_.feature_names;
+    for (Index j = std::ssize(names); j < features_; ++j) names.push_back(concat(j + 1));
+    return names;
+  }
 
   /// The family and the comparison, such as "lvq/tangent", "cbc/cosine" or "reclvq/quadratic".
   virtual std::string kind() const = 0;

@@ -45,12 +45,16 @@ inline double scaled_margin(const Geometry& geometry, const RoundingRoom& room, 
 
 }  // namespace detail
 
-/// For every vector model with one norm for all prototypes, which leaves out local GMLVQ.
+/// Whether all prototypes measure in the same norm, as they do in every vector model but local GMLVQ.
+inline bool has_one_norm(const Geometry& geometry) {
+  return geometry.metric.kind != MetricShape::Kind::quadratic || geometry.metric.matrices.size() == 1;
+}
+
 template <class T>
 HypothesisMargins hypothesis_margins(const Model<T>& model, const std::type_identity_t<Samples<T>>& x,
                                      const std::vector<int>& y) {
   const Geometry geometry = geometry_of(model, "certificate");
-  require(geometry.metric.kind != MetricShape::Kind::quadratic || geometry.metric.matrices.size() == 1,
+  require(has_one_norm(geometry),
           "local matrices share no norm, so there is no hypothesis margin: use certify()");
   require_labelled(x, y);
   const RoundingRoom room(geometry);

@@ -169,6 +169,8 @@ class Cbc final : public ComponentModel<typename D::Scalar> {
   void start(const LabelledData<T>& data, Random random) override {
     this->check_shape(data.x);
     configure_shapes();
+    if (options_.structure.image.size() == this->features_)
+      this->description().image = options_.structure.image;
     const Scaling usual = options_.structure.image.empty() ? Scaling::per_column : Scaling::peak;
     this->scaler_.fit(data.x.rows(), data.rows,
                       options_.scaling == Scaling::automatic ? usual : options_.scaling);

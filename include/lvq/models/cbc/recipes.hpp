@@ -3,6 +3,7 @@
 // The thesis's way to train a CBC on colour images.
 
 #include "lvq/layers/layer.hpp"
+#include "lvq/squashing/hinge.hpp"
 #include "lvq/training/data.hpp"
 
 namespace lvq {
@@ -33,7 +34,7 @@ struct CbcStage {
   int epochs = 1;
 };
 
-/// Trains a CBC with Hinge squashing stage by stage, each with a fresh optimizer and schedule.
+/// Trains a CBC with Hinge or AnySquashing stage by stage, each with a fresh optimizer and schedule.
 template <class Cbc>
 History fit_in_stages(Cbc& model, const Samples<typename Cbc::Scalar>& x, const std::vector<int>& y,
                       const std::vector<CbcStage>& stages, FitOptions options = {}) {
@@ -41,7 +42,7 @@ History fit_in_stages(Cbc& model, const Samples<typename Cbc::Scalar>& x, const 
   Cbc next = model;
   for (const CbcStage& stage : stages) {
     next.use_squared_error(!stage.margin);
-    if (stage.margin) next.squashing().margin = *stage.margin;
+    if (stage.margin) next.squashing() = Hinge{*stage.margin};
     options.epochs = stage.epochs;
     if (next.fit(x, y, options).interrupted) break;
     options.warm_start = true;
