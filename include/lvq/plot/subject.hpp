@@ -1,0 +1,98 @@
+#pragma once
+
+#include <map>
+
+#include "lvq/analysis/splits.hpp"
+#include "lvq/models/model.hpp"
+#include "lvq/plot/chart.hpp"
+
+namespace lvq::plot {
+
+/// Pictures with a panel or a row per class show this many classes.
+inline constexpr Index most_classes = 35;
+
+/// What pictures are drawn of: a fitted model and labelled samples, which must outlive it.
+template <class T>
+struct Subject {
+  /// `more_names` is for labels that the model never saw.
+  Subject(const Model<T>& fitted, const std::type_identity_t<Samples<T>>& samples, std::vector<int> labels,
+          std::map<int, std::string> more_names = {})
+      : model(fitted),
+        x(samples),
+        y(std::move(labels)),
+        predicted(model.predict(x)),
+        names_(std::move(more_names)) {
+    require_labelled(x, y);
+    const List<std::string> names = model.class_names();
+    for (Index c = 0; c < names.size(); ++c) names_[model.labels()[c]] = names[c];
+  }
+
+  std::string name(int label) const { return names_.contains(label) ? names_.at(label) : concat(label); }
+  std::string class_name(Index c) const { return name(model.labels()[c]); }
+  Index shown_classes() const { return std::min(model.labels().size(), most_classes); }
+  /// For a caption.
+  std::string class_limit() const {
+    return model.labels().size() > most_classes ? concat(" Only the first ", most_classes, " of ",
+                                                         model.labels().size(), " classes are shown.")
+                                                : "";
+  }
+
+  /// At most `count` samples, the same ones each time.
+  Subset<T> some(Index count) const { return {x, y, Random(0).sample(indices(x.size()), count)}; }
+  Subset<T> some_of_class(Index c, Index count) const {
+    List<Index> rows = indices(x.size());
+    std::erase_if(rows, [&](Index i) { return y[i] != model.labels()[c]; });
+    return {x, y, Random(0).sample(rows, count)};
+  }
+
+  /// A few samples of different classes to show one by one: right ones, and then an error if there is one.
+  List<Index> examples(Index count) const {
+    List<Index> rows;
+    Index error = -1;
+    for (Index i = 0; i < x.size(); ++i) {
+      if (error < 0 && predicted[i] != y[i]) error = i;
+      const bool fresh = std::none_of(rows.begin(), rows.end(), [&](Index row) { return y[row] == y[i]; });
+      if (fresh && predicted[i] == y[i] && rows.size() + 1 < count) rows.push_back(i);
+    }
+    if (error >= 0) rows.push_back(error);
+    return rows;
+  }
+  std::string verdict(Index i) const {
+    return predicted[i] == y[i] ? name(y[i]) : name(y[i]) + " taken for " + name(predicted[i]);
+  }
+
+  /// The model as one of its interfaces; `what` names the picture that needs it.
+  template <class Interface>
+  const Interface& as(const char* what) const {
+    const auto* const found = dynamic_cast<const Interface*>(&model);
+    if (found == nullptr) fail("a model of kind ", model.kind(), " has no ", what);
+    return *found;
+  }
+
+  const Model<T>& model;
+  Samples<T> x;
+  List<int> y, predicted;
+
+ private:
+  std::map<int, std::string> names_;
+};
+
+template <class T>
+Matrix<double> in_double(ConstView<T> rows) {
+  Matrix<double> values(rows.rows, rows.cols);
+  for (Index i = 0; i < rows.rows; ++i) std::copy_n(rows.row(i), rows.cols, values.data() + i * rows.cols);
+  return values;
+}
+
+template <class T>
+Matrix<double> in_double(const Matrix<T>& rows) {
+  return in_double(ConstView<T>(rows));
+}
+
+inline List<double> column(const Matrix<double>& values, Index j) {
+  List<double> entries(values.rows());
+  for (Index i = 0; i < values.rows(); ++i) entries[i] = values(i, j);
+  return entries;
+}
+
+}  // namespace lvq::plot
