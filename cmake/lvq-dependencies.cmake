@@ -1,0 +1,36 @@
+# Finds the dependencies, for the source tree and for the installed package alike.
+# Each function leaves a sentence in the variable named by `result` if something is missing.
+
+# No versioned request accepts both Eigen 3.4 and 5, so the version is checked here.
+function(lvq_find_core result)
+  set(${result} "" PARENT_SCOPE)
+  find_package(Threads QUIET)
+  if(NOT TARGET Eigen3::Eigen)
+    find_package(Eigen3 QUIET NO_MODULE)
+    if(NOT Eigen3_FOUND)
+      set(${result} "lvq needs Eigen 3.4 or later (Debian: libeigen3-dev)" PARENT_SCOPE)
+    elseif(Eigen3_VERSION VERSION_LESS 3.4)
+      set(${result} "lvq needs Eigen 3.4 or later, but found ${Eigen3_VERSION}" PARENT_SCOPE)
+    endif()
+    set(LVQ_EIGEN_VERSION "${Eigen3_VERSION}" PARENT_SCOPE)
+  endif()
+  if(NOT TARGET Threads::Threads)
+    set(${result} "lvq needs a threads library" PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(lvq_complete_io target result)
+  set(${result} "" PARENT_SCOPE)
+  if(NOT TARGET nlohmann_json::nlohmann_json)
+    find_package(nlohmann_json QUIET)
+  endif()
+  find_package(ZLIB QUIET)
+  find_path(LVQ_STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)
+  if(NOT TARGET nlohmann_json::nlohmann_json OR NOT TARGET ZLIB::ZLIB OR NOT LVQ_STB_INCLUDE_DIR)
+    set(${result} "lvq::io needs nlohmann_json, zlib and stb (Debian: nlohmann-json3-dev zlib1g-dev libstb-dev)"
+        PARENT_SCOPE)
+    return()
+  endif()
+  target_link_libraries(${target} INTERFACE lvq::lvq nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  target_include_directories(${target} SYSTEM INTERFACE ${LVQ_STB_INCLUDE_DIR})
+endfunction()

@@ -1,0 +1,11 @@
+#include "common/models.hpp"
+
+namespace lvq {
+
+template class Cbc<Cosine<float>, AnySquashing, AnyOptimizer>;
+template class Cbc<Gaussian<float>, AnySquashing, AnyOptimizer>;
+template class RecLvq<SquaredEuclidean<float>, AnySquashing, AnyOptimizer>;
+template class RecLvq<Quadratic<float>, AnySquashing, AnyOptimizer>;
+template class RecLvq<Tangent<float>, AnySquashing, AnyOptimizer>;
+
+}  // namespace lvq

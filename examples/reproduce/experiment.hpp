@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/program.hpp"
+
+namespace reproduce {
+
+struct Context {
+  std::filesystem::path data;
+  bool validate =
+      false;  ///< score on a twelfth or a fifth of the training set, held out, and leave the test set alone
+  std::optional<int> epochs;  ///< in place of the recipe's
+};
+
+struct Experiment {
+  std::string name;
+  std::optional<double> published;
+  std::function<program::Json(const Context&)> run;  ///< gives at least "accuracy"
+};
+
+std::vector<Experiment> all_experiments();
+
+}  // namespace reproduce

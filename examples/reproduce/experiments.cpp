@@ -1,0 +1,13 @@
+#include "reproduce/components.hpp"
+#include "reproduce/robustness.hpp"
+#include "reproduce/sequences.hpp"
+#include "reproduce/vectors.hpp"
+
+std::vector<reproduce::Experiment> reproduce::all_experiments() {
+  std::vector<Experiment> all;
+  for (const auto& group :
+       {vector_experiments(), component_experiments(), sequence_experiments(), robustness_experiments()}) {
+    all.insert(all.end(), group.begin(), group.end());
+  }
+  return all;
+}

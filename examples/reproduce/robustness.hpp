@@ -1,0 +1,108 @@
+#pragma once
+
+// Robust training with certificates, and the attacks of the thesis's section 3.5.
+
+#include <chrono>
+
+#include "lvq/analysis/attacks.hpp"
+#include "lvq/analysis/certify.hpp"
+#include "reproduce/vectors.hpp"
+
+namespace reproduce {
+
+inline Json certified(const Context& context, const Recipe& recipe, lvq::Norm norm, double radius) {
+  using Clock = std::chrono::steady_clock;
+  const Task task = mnist(context);
+  const auto model = recipe.model->clone();
+  const double accuracy = task.fit_and_score(*model, recipe.options);
+  const Clock::time_point start = Clock::now();
+  const lvq::Certificates proved =
+      lvq::certify(*model, task.test.x, task.test.y, {.norm = norm, .box = lvq::Box{0, 1}, .enough = radius});
+  return {{"accuracy", accuracy},
+          {"certified_accuracy", proved.certified_accuracy(radius)},
+          {"radius", radius},
+          {"certify_seconds", std::chrono::duration<double>(Clock::now() - start).count()}};
+}
+
+/// A row per attack with its median distance and threshold accuracy, and the worst case and the certificate
+/// of each norm.
+inline void audit(const std::string& name, const lvq::Model<float>& model, const Data& test, Json& result) {
+  using Attacks = std::vector<std::pair<const char*, lvq::AttackResult<float>>>;
+  const lvq::AttackOptions box = {.box = lvq::Box{0, 1}};
+  const auto add = [&](const char* norm, const char* attack, const std::vector<double>& distances,
+                       double threshold) {
+    result["attacks"].push_back({{"model", name},
+                                 {"norm", norm},
+                                 {"attack", attack},
+                                 {"median", lvq::median(distances)},
+                                 {"threshold_accuracy", lvq::fraction_above(distances, threshold)}});
+  };
+  const auto compare = [&](const char* norm_name, lvq::Norm norm, double threshold, const Attacks& attacks) {
+    std::vector<lvq::AttackResult<float>> all;
+    for (const auto& [attack, found] : attacks) {
+      add(norm_name, attack, found.distance, threshold);
+      all.push_back(found);
+    }
+    const std::vector<double> worst = lvq::worst_case(all).distance,
+                              proved =
+                                  lvq::certify(model, test.x, test.y, {.norm = norm, .box = box.box}).radius;
+    add(norm_name, "worst case", worst, threshold);
+    add(norm_name, "certificate", proved, threshold);
+    result["certificates_beaten"] =
+        std::inner_product(worst.begin(), worst.end(), proved.begin(), result.value("certificates_beaten", 0),
+                           std::plus(), std::less());
+  };
+  using enum lvq::Norm;
+  compare("2", euclidean, 1.5,
+          {{"deepfool", lvq::deepfool(model, test.x, test.y, euclidean, box)},
+           {"carlini-wagner", lvq::carlini_wagner(model, test.x, test.y, box)},
+           {"pgd", lvq::pgd(model, test.x, test.y, euclidean, box)}});
+  compare("inf", maximum, 0.3,
+          {{"fgsm", lvq::fgsm(model, test.x, test.y, box)},
+           {"deepfool", lvq::deepfool(model, test.x, test.y, maximum, box)},
+           {"pgd", lvq::pgd(model, test.x, test.y, maximum, box)}});
+  add("0", "salt and pepper", lvq::salt_and_pepper(model, test.x, test.y, box).distance, 12);
+}
+
+/// One prototype per class, on the first 2,000 test images. "accuracy" is GTLVQ's.
+inline Json attacks(const Context& context) {
+  const Task task = mnist(context);
+  Json result;
+  for (const auto& [name, recipe, published] :
+       {std::tuple("glvq-1", glvq_1(), 1.46), std::tuple("gmlvq-1", gmlvq_1(), 0.46),
+        std::tuple("gtlvq-1", gtlvq_1(), 2.06)}) {
+    const auto model = recipe.model->clone();
+    const double accuracy = task.fit_and_score(*model, recipe.options);
+    result["accuracy"] = accuracy;
+    result["models"].push_back(
+        {{"model", name}, {"accuracy", accuracy}, {"published_worst_euclidean_median", published}});
+    audit(name, *model, part_of(task.test, lvq::indices(std::min<lvq::Index>(2000, task.test.x.rows()))),
+          result);
+  }
+  return result;
+}
+
+inline std::vector<Experiment> robustness_experiments() {
+  const Recipe euclidean = {models::Gtlvq({.prototypes_per_class = 16,
+                                           .dissimilarity = {.tangents = 32},
+                                           .squashing = lvq::Hinge{2.1},
+                                           .margin = lvq::BoundaryDistance{.box = lvq::Box{0, 1}}}),
+                            {.epochs = 8, .learning_rate = 0.04, .metric_rate = 0.02}};
+  const Recipe maximum = {
+      models::MinkowskiGlvq(
+          {.prototypes_per_class = 128, .dissimilarity = {lvq::infinity}, .squashing = lvq::Identity{}}),
+      {.epochs = 50, .learning_rate = 0.12}};
+  return {{"mnist-certified",
+           {},
+           [=](const Context& c) { return certified(c, euclidean, lvq::Norm::euclidean, 1.58); }},
+          {"mnist-certified-linf",
+           {},
+           [=](const Context& c) {
+             Json result = certified(c, maximum, lvq::Norm::maximum, 0.3);
+             result["published_certified_accuracy"] = 0.791;
+             return result;
+           }},
+          {"mnist-attacks", 0.945, attacks}};
+}
+
+}  // namespace reproduce
