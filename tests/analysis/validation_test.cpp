@@ -1,0 +1,94 @@
+#include "lvq/analysis/cross_validation.hpp"
+#include "lvq/analysis/rejection.hpp"
+#include "lvq/analysis/subspace_dimension.hpp"
+#include "support/zoo.hpp"
+
+namespace validation_test {
+
+using lvq::Index, lvq::Matrix;
+
+TEST_CASE("metrics have their textbook values", "[analysis]") {
+  const lvq::Evaluation e = lvq::compare_labels({1, 1, 1, 7, 1, 7}, {1, 1, 1, 1, 7, 7}, {9});
+  CHECK(e.accuracy == Approx(4.0 / 6));
+  CHECK(e.balanced_accuracy == Approx(0.625));
+  CHECK(e.confusion == Matrix<Index>{{3, 1, 0}, {1, 1, 0}, {0, 0, 0}});
+  CHECK((e.classes[0].precision == 0.75 && e.classes[1].recall == 0.5 && !e.classes[2].precision));
+  CHECK(lvq::area_under(lvq::roc_curve({0.9, 0.5, 0.5, 0.1}, {true, true, false, false})) == 0.875);
+}
+
+TEST_CASE("splits and folds are stratified and disjoint", "[analysis]") {
+  std::vector<int> y(100, 0);
+  std::fill_n(y.begin(), 20, 1);
+  const auto rare = [](const lvq::List<Index>& rows) {
+    return std::count_if(rows.begin(), rows.end(), [](Index i) { return i < 20; });
+  };
+  const lvq::Split split = lvq::stratified_split(y, 0.25);
+  CHECK((split.held_out.size() == 25 && rare(split.held_out) == 5));
+  std::set<Index> seen;
+  for (const lvq::Split& fold : lvq::stratified_folds(y, 5)) {
+    CHECK((fold.training.size() == 80 && rare(fold.held_out) == 4));
+    seen.insert(fold.held_out.begin(), fold.held_out.end());
+  }
+  CHECK(seen.size() == 100);
+}
+
+TEST_CASE("cross-validation scales inside each fold, and copes with a class that a fold lacks",
+          "[analysis][faults]") {
+  auto data = test::blobs(60, 4, 3, 4);
+  data.y[0] = 9;
+  const auto result = lvq::cross_validate(
+      models::Gmlvq(), data.x, data.y, {.folds = 3, .repeats = 2}, {.epochs = 3},
+      [](const lvq::Model<float>& model, const lvq::Samples<float>& training) {
+        CHECK(test::difference(model.scaler().center(), lvq::mean_row(training.rows().copy())) < 1e-5);
+      });
+  CHECK((result.fold_accuracy.size() == 6 && result.pooled.confusion.sum() == 120));
+  CHECK((result.accuracy.mean > 0.85 && result.pooled.classes.back().recall == 0));
+}
+
+TEST_CASE("the search finds that the circle needs more than one prototype", "[analysis]") {
+  const auto data = lvq::circle<float>(60, 1);
+  const auto make = [](Index count) { return models::Glvq({.prototypes_per_class = count}); };
+  CHECK(lvq::search_prototype_counts(make, {1, 6}, data.x, data.y, {.folds = 3}, {.epochs = 10}).best == 6);
+}
+
+TEST_CASE("calibrated probabilities of 10 classes are confident and honest", "[analysis][faults]") {
+  const auto data = test::blobs(600, 8, 10, 1.5), fresh = test::blobs(1000, 8, 10, 1.5, 2);
+  models::Glvq model;
+  lvq::fit_calibrated(model, data.x, data.y, {.epochs = 3});
+  const Matrix<double> p = lvq::class_probabilities(model, fresh.x);
+  const lvq::Evaluation e = lvq::evaluate(model, fresh.x, fresh.y);
+  CHECK((p.maxCoeff() > 0.99 && p.row(5).sum() == Approx(1)));
+  CHECK(p.rowwise().maxCoeff().mean() == Approx(e.accuracy).margin(0.04));
+  CHECK((e.log_loss < 0.4 && e.classes[3].auc > 0.95));
+}
+
+TEST_CASE("rejection takes the wanted share, and raises the accuracy", "[analysis]") {
+  const auto data = test::blobs(300, 3, 2, 0.6);
+  models::Glvq glvq;
+  models::CosineCbc cbc;
+  glvq.fit(data.x, data.y, {.epochs = 3});
+  cbc.fit(data.x, data.y, {.epochs = 3});
+  using enum lvq::Confidence;
+  using Case = std::pair<const lvq::Model<float>*, lvq::Confidence>;
+  for (const auto& [model, kind] :
+       {Case{&glvq, relative_margin}, Case{&glvq, radius}, Case{&cbc, possibility}, Case{&cbc, gap}}) {
+    const std::vector<double> values = lvq::confidence(*model, data.x, kind);
+    const std::vector<bool> flags =
+        lvq::rejected(*model, data.x, {{kind, lvq::rejection_threshold(values, 0.2)}});
+    CHECK(std::count(flags.begin(), flags.end(), true) == 60);
+    const lvq::Curve curve = lvq::accuracy_rejection_curve(values, model->predict(data.x), data.y);
+    CHECK((curve.y[0] == test::accuracy(*model, data) && curve.y[150] > curve.y[0]));
+  }
+  CHECK(lvq::rejected(cbc, data.x.topRows(1), {{possibility, 2}, {gap, -1}})[0]);
+  CHECK_FALSE(
+      lvq::rejected(cbc, data.x.topRows(1), {{possibility, 2}, {gap, -1}}, lvq::RejectIf::all_fail)[0]);
+  CHECK_THROWS_WITH(lvq::confidence(glvq, data.x, gap), contains("only a CBC"));
+}
+
+TEST_CASE("the subspace dimension of classes that lie in three dimensions is three", "[analysis]") {
+  auto data = test::blobs(800, 9, 2, 0);
+  for (Index i = 0; i < 800; ++i) data.x.row(i).segment(i % 2 * 3, 3) *= 100;
+  CHECK(lvq::estimate_subspace_dimension(data.x, data.y, {.most = 5, .tolerance = 0.001}).tangents == 3);
+}
+
+}  // namespace validation_test

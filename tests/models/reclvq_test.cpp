@@ -1,0 +1,77 @@
+#include "support/gradient_check.hpp"
+#include "support/zoo.hpp"
+
+namespace reclvq_test {
+
+using lvq::Index, lvq::Matrix, lvq::Readout;
+
+template <class D>
+void check_gradients(const lvq::RecurrentOptions& encoder) {
+  const auto data = test::waves<double>(7);
+  typename lvq::RecLvq<D>::Options options = {.encoder = encoder, .squashing = {1}};
+  options.prototype_lengths = {2, 6};
+  lvq::RecLvq<D> model(options);
+  model.fit(data.x, data.y, {.epochs = 1});
+  test::check_gradients(model, data.x, data.y);
+}
+
+TEST_CASE("every cell, direction and read-out passes the gradient check", "[reclvq][layers]") {
+  const lvq::Cell cell = GENERATE(lvq::Cell::lstm, lvq::Cell::gru);
+  const bool bidirectional = GENERATE(false, true);
+  const Readout readout = GENERATE(Readout::last_state, Readout::last_outputs, Readout::mean, Readout::max);
+  lvq::RecurrentOptions encoder = {
+      .cell = cell, .units = 3, .layers = 2, .bidirectional = bidirectional, .readout = readout};
+  if (readout == Readout::last_outputs) encoder.last_steps = 4;
+  check_gradients<lvq::SquaredEuclidean<double>>(encoder);
+}
+
+TEST_CASE("other dissimilarities work in the latent space", "[reclvq]") {
+  test::with_each_instruction_set([] {
+    check_gradients<lvq::Quadratic<double>>({.units = 9, .latent = 4});
+    check_gradients<lvq::Tangent<double>>({.cell = lvq::Cell::gru, .units = 9, .latent = 4});
+  });
+}
+
+TEMPLATE_TEST_CASE("RecLVQ learns sequences of mixed lengths", "[reclvq]", models::EuclideanRecLvq,
+                   models::QuadraticRecLvq, models::TangentRecLvq) {
+  const auto data = test::waves(40);
+  TestType model({.encoder = {.units = 4}});
+  model.fit(data.x, data.y, {.epochs = 15});
+  CHECK(test::accuracy(model, test::waves(60, 2)) > 0.94);
+  CHECK(test::difference(model.embed(model.prototypes()), model.latent_prototypes()) < 1e-5);
+}
+
+TEST_CASE("a sequence gets the same distances alone and beside one of 10,000 steps", "[reclvq]") {
+  auto data = test::waves(20);
+  models::EuclideanRecLvq model(
+      {.encoder = {.units = 4, .readout = GENERATE(Readout::last_state, Readout::mean)},
+       .prototype_lengths = {4, 7}});
+  data.x.push_back(lvq::Random(1).normal<float>(10'000, 2));
+  data.y.push_back(0);
+  model.fit(data.x, data.y, {.epochs = 1});
+  CHECK((model.prototypes().length(0) == 4 && model.prototypes().length(1) == 7));
+  const Matrix<float> together = model.distances(data.x);
+  for (Index i = 0; i < 20; ++i)
+    CHECK(test::difference(model.distances(lvq::select_rows(data.x, {i})), together.row(i)) < 1e-5);
+}
+
+TEST_CASE("rows are read as steps, and standardised on request", "[reclvq]") {
+  const auto data = test::strokes(12, {4, 6, 1});
+  models::EuclideanRecLvq model({.encoder = {.units = 4}, .channels = 6, .standardise = true});
+  model.fit(data.x, data.y, {.epochs = 1});
+  CHECK(model.prototypes().length(0) == 4);
+  CHECK(test::difference(model.embed(Matrix<float>(3 * data.x.array() + 5)), model.embed(data.x)) < 1e-5);
+  CHECK_THROWS_WITH(model.predict(data.x.leftCols(23)), contains("steps of 6 channels"));
+}
+
+TEST_CASE("a bad sequence is named by its number", "[reclvq]") {
+  auto data = test::waves(4);
+  CHECK_THROWS_WITH(data.x.push_back(Matrix<float>(0, 2)), contains("sequence 4 is empty"));
+  CHECK_THROWS_WITH(data.x.push_back(Matrix<float>::Zero(5, 3)), contains("sequence 4 has 3 channels"));
+  CHECK_THROWS_WITH(models::Glvq().fit(data.x, data.y), contains("RecLvq"));
+  data.x.push_back(Matrix<float>{{0, 0}, {0, std::numeric_limits<float>::quiet_NaN()}});
+  data.y.push_back(0);
+  CHECK_THROWS_WITH(models::EuclideanRecLvq().fit(data.x, data.y), contains("sequence 4, step 1, channel 1"));
+}
+
+}  // namespace reclvq_test

@@ -1,0 +1,27 @@
+#include "lvq/squashing/any.hpp"
+#include "support/catch.hpp"
+
+namespace squashing_test {
+
+TEST_CASE("every squashing's derivative matches finite differences, and extremes stay finite",
+          "[squashing]") {
+  for (const std::string& name : lvq::AnySquashing::names()) {
+    lvq::AnySquashing f;
+    REQUIRE(f.select(name));
+    CAPTURE(name);
+    for (const double x : {-0.9, -0.2, 0.01, 0.7})
+      CHECK(f(x).derivative == Approx((f(x + 1e-6).value - f(x - 1e-6).value) / 2e-6).margin(1e-7));
+    for (const double x : {-1e6, 1e6}) CHECK(lvq::is_finite(f(x).value + f(x).derivative));
+  }
+}
+
+TEST_CASE("squashings have their published values", "[squashing]") {
+  CHECK(lvq::Softplus{10}(0).value == Approx(std::log(2) / 10));
+  CHECK(lvq::Sigmoid{2}(0.5).value == Approx(1 / (1 + std::exp(-1))));
+  CHECK(lvq::Swish{2}(0.5).value == Approx(0.5 / (1 + std::exp(-1))));
+  CHECK(lvq::Hinge{0.3}(-0.1).value == Approx(0.2));
+  CHECK(lvq::Hinge{0.3}(-0.4).value == 0);
+  CHECK(lvq::Elu{}(-1).value == Approx(std::exp(-1) - 1));
+}
+
+}  // namespace squashing_test
