@@ -48,6 +48,12 @@ class GradientViews {
   View<T> operator[](Index i) const {
     return wanted() ? View<T>((*parameters_)[first_ + i].gradient) : View<T>();
   }
+  /// All views from here on.
+  List<View<T>> all() const {
+    List<View<T>> views;
+    for (Index i = 0; wanted() && first_ + i < parameters_->size(); ++i) views.push_back((*this)[i]);
+    return views;
+  }
   /// The views from parameter i on.
   GradientViews from(Index i) const {
     GradientViews rest = *this;

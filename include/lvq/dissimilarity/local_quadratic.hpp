@@ -84,8 +84,15 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
           thread_local Buffer<T> projection_buffer;
           const View<T> u = differences(backward, pairs, difference_buffer.shape(std::ssize(pairs), n));
           const View<T> z = projection_buffer.shape(u.rows, r);
-          kernel::multiply(u, kernel::transposed(q_[m]), z);
-          for (Index i = 0; i < z.rows; ++i) kernel::scale(z.row(i), 2 * pairs.data()[i].weight, z.row(i), r);
+          if (!backward.measured) kernel::multiply(u, kernel::transposed(q_[m]), z);
+          for (Index i = 0; i < z.rows; ++i) {
+            const Pair<T>& pair = pairs.data()[i];
+            if (backward.measured) {
+              kernel::difference(z.row(i), T{1}, &backward.codes(pair.sample, m * r),
+                                 &offsets_(pair.prototype, 0), r);
+            }
+            kernel::scale(z.row(i), 2 * pair.weight, z.row(i), r);
+          }
           if (const View<T> gradient = backward.metric_gradient[0]; !gradient.empty()) {
             kernel::multiply_add(kernel::transposed(z), u, gradient.middle_rows(m * r, r));
           }

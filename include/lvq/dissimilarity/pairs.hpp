@@ -44,6 +44,7 @@ template <class T>
 struct Backward {
   ConstView<T> samples = {};
   ConstView<T> codes = {};  ///< what encode() made of the samples
+  bool measured = false;    ///< distances() has seen the codes too, so they hold what that left in them
   ConstView<T> prototypes = {};
   PairSpan<T> pairs = {};  ///< ordered by prototype
   View<T> prototype_gradient = {};

@@ -34,14 +34,15 @@ class SquaredEuclidean : public DissimilarityBase<SquaredEuclidean<T>, T> {
     const Index n = backward.samples.cols;
     backward.for_each_prototype(n, [&](Index k, PairSpan<T> pairs) {
       const T* const w = backward.prototypes.row(k);
+      if (!backward.prototype_gradient.empty()) {
+        kernel::dispatch([&](auto cpu) {
+          add_pulls(cpu, backward.prototype_gradient.row(k), w, backward.samples, pairs);
+        });
+      }
+      if (backward.sample_gradient.empty()) return;
       for (const Pair<T>& pair : pairs) {
-        const T* const x = backward.samples.row(pair.sample);
-        if (!backward.prototype_gradient.empty()) {
-          kernel::add_difference(backward.prototype_gradient.row(k), 2 * pair.weight, w, x, n);
-        }
-        if (!backward.sample_gradient.empty()) {
-          kernel::add_difference(backward.sample_gradient.row(pair.sample), 2 * pair.weight, x, w, n);
-        }
+        kernel::add_difference(backward.sample_gradient.row(pair.sample), 2 * pair.weight,
+                               backward.samples.row(pair.sample), w, n);
       }
     });
   }

@@ -128,8 +128,10 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
       thread_local Buffer<T> theta_buffer;
       const View<T> residuals = differences(backward, pairs, residual_buffer.shape(std::ssize(pairs), n));
       const View<T> theta = theta_buffer.shape(residuals.rows, r_);
-      kernel::multiply(residuals, kernel::transposed(rows_of(k)), theta);
+      if (!backward.measured) kernel::multiply(residuals, kernel::transposed(rows_of(k)), theta);
       for (Index i = 0; i < theta.rows; ++i) {
+        if (backward.measured)
+          std::copy_n(backward.codes.row(pairs.data()[i].sample) + k * r_, r_, theta.row(i));
         for (Index j = 0; j < r_; ++j) {
           const T inside = clamped(theta(i, j), k, j);
           if (!bound_gradient.empty())

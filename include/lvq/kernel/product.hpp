@@ -111,14 +111,9 @@ class Packed {
 template <class T>
 void multiply(const std::type_identity_t<Operand<T>>& a, const std::type_identity_t<Operand<T>>& b, View<T> c,
               std::type_identity_t<ConstView<T>> start = {}) {
-  if (a.rows <= 3 && a.col_step == 1 && b.row_step == 1 && a.cols >= 64) {  // cheaper than transposing b
-    for (Index j = 0; j < c.cols; ++j) {
-      for (Index i = 0; i < c.rows; ++i) {
-        const T sum = dot(a.data + i * a.row_step, b.data + j * b.col_step, a.cols);
-        c(i, j) = start.data != nullptr ? start(i, j) + sum : sum;
-      }
-    }
-    return;
+  if (std::min(c.rows, c.cols) <= 12 && a.cols >= 256 && a.col_step == 1 && b.row_step == 1) {
+    const ConstView<T> left(a.data, a.rows, a.cols, a.row_step), right(b.data, b.cols, b.rows, b.col_step);
+    return dispatch([&](auto cpu) { multiply_rows(cpu, left, right, start, c); });
   }
   thread_local Packed<T> packed;
   if (a.rows <= 48) {

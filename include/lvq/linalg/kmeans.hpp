@@ -32,7 +32,7 @@ Matrix<T> spread_seeds(const Matrix<T>& points, Index count, Random& random) {
 /// Lloyd's algorithm. A centre without points stays where it is, so centres repeat if the points run out.
 template <class T>
 Matrix<T> kmeans(const Matrix<T>& points, Index count, Random& random) {
-  constexpr int most_iterations = 10;
+  constexpr int most_iterations = 5;
   Matrix<T> centres = detail::spread_seeds(points, count, random);
   PointSet<T> packed;
   List<Index> owners;

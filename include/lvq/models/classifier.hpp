@@ -3,20 +3,23 @@
 #include "lvq/margin/relative_difference.hpp"
 #include "lvq/models/classifier_options.hpp"
 #include "lvq/models/competition.hpp"
+#include "lvq/models/configured.hpp"
 #include "lvq/models/prototype_model.hpp"
 #include "lvq/optimizer/adam.hpp"
 #include "lvq/squashing/softplus.hpp"
+#include "lvq/training/sharded_gradients.hpp"
 
 namespace lvq {
 
 /// Learning vector quantisation: a sample gets the label of its nearest prototype under D, and O minimises
 /// the mean of S(M(distances)). The six vector models are aliases of this.
 template <Dissimilarity D, Squashing S = Softplus, Optimizer O = Adam, Margin M = RelativeDifference>
-class Classifier final : public VectorModel<typename D::Scalar> {
+class Classifier final : public Configured<Classifier<D, S, O, M>, VectorModel<typename D::Scalar>,
+                                           ClassifierOptions<D, S, O, M>, D::smooth> {
   using T = typename D::Scalar;
-  static_assert(D::smooth || !NeedsSmoothModel<O>,
-                "L-BFGS trains only unconstrained and trace-normalised models: use Adam or Sgd with this "
-                "dissimilarity.");
+  using Base = typename Classifier::Configured;
+  using Base::options_;
+
   static_assert(
       D::quadratic_form || !ProbingMargin<M>,
       "BoundaryDistance needs a dissimilarity that is a quadratic form: use HypothesisMargin with this one.");
@@ -25,7 +28,7 @@ class Classifier final : public VectorModel<typename D::Scalar> {
   using Options = ClassifierOptions<D, S, O, M>;
 
   Classifier() : Classifier(Options{}) {}
-  explicit Classifier(const Options& options) : options_(options), codebook_(options.dissimilarity) {}
+  explicit Classifier(const Options& options) : Base(options), codebook_(options.dissimilarity) {}
 
   /// The label of one sample of features() entries. For a small model, whose working memory fits into
   /// 4,096 scalars, it allocates nothing; a large one allocates once per thread.
@@ -90,12 +93,8 @@ class Classifier final : public VectorModel<typename D::Scalar> {
     return codebook_.metric;
   }
   const List<Index>& prototype_classes() const override { return codebook_.classes(); }
-  const Options& options() const { return options_; }
-  /// May be changed between runs, to raise a margin in stages for instance.
-  S& squashing() { return options_.squashing; }
 
   std::string kind() const override { return concat("lvq/", D::name); }
-  std::unique_ptr<Model<T>> clone() const override { return std::make_unique<Classifier>(*this); }
 
   std::optional<Geometry> geometry() const override {
     this->require_fitted();
@@ -131,19 +130,16 @@ class Classifier final : public VectorModel<typename D::Scalar> {
     d.draw(Index{}, 1.0, random, row);
   };
 
-  void assign(Model<T>&& same_type) override { *this = static_cast<Classifier&&>(same_type); }
-  std::string optimizer_name() const override { return policy_name(options_.optimizer); }
-  TrainingDefaults training_defaults(Index /*samples*/) const override {
-    return defaults_of(options_.optimizer);
-  }
+  struct alignas(64) Workspace {
+    Buffer<T> samples;
+    Competition<D> competition;
+    Tally tally;
+  };
 
   void check_options() const override {
-    check_policy(options_.squashing);
-    check_policy(options_.optimizer);
+    Base::check_options();
     check_policy(options_.margin);
-    require(!options_.box || options_.box->low < options_.box->high, "the box needs low < high");
-    require(!training_defaults(0).full_batch || (D::smooth && !options_.box),
-            "L-BFGS trains only unconstrained and trace-normalised models: use Adam or SGD");
+
     require(
         D::quadratic_form ||
             !with_policy(options_.margin, []<class Chosen>(const Chosen&) { return ProbingMargin<Chosen>; }),
@@ -220,8 +216,8 @@ class Classifier final : public VectorModel<typename D::Scalar> {
 
   void finish() override {
     codebook_.metric.finish(codebook_.points);
-    competition_ = {};
-    batch_ = {};
+    workspaces_ = {};
+    shards_ = {};
     work_ = 0;
     for (const Parameter<T>& p : parameters()) work_ += p.rows * p.cols;
   }
@@ -230,21 +226,38 @@ class Classifier final : public VectorModel<typename D::Scalar> {
     return codebook_.metric.penalty(gradients.from(1));
   }
 
+  /// A large model's stages each run in parallel. For a small one, moving the samples between cores would
+  /// cost more than the stages, so each core takes some samples through all of them.
   Tally accumulate(const Batch<T>& batch, GradientViews<T> gradients) override {
-    const View<T> samples = batch_.shape(batch.size(), this->features_);
-    batch.gather(this->scaler_, 0, samples);
-    return competition_(
-        codebook_, options_.squashing, options_.margin, units(), this->scaler_, batch,
-        {.samples = samples, .prototype_gradient = gradients[0], .metric_gradient = gradients.from(1)});
+    constexpr Index shard = 64;
+    const auto compete = [&](const Batch<T>& part, GradientViews<T> own, Workspace& space) {
+      const View<T> samples = space.samples.shape(part.size(), this->features_);
+      part.gather(this->scaler_, 0, samples);
+      space.tally = space.competition(
+          codebook_, options_.squashing, options_.margin, units(), this->scaler_, part,
+          {.samples = samples, .prototype_gradient = own[0], .metric_gradient = own.from(1)});
+    };
+    const List<View<T>> targets = gradients.all();
+    Index entries = 0;
+    for (const View<T>& target : targets) entries += target.rows * target.cols;
+    const bool small = gradients.wanted() && entries <= 32768 && this->features_ >= 128;
+    const Index shards = small ? ceil_div(batch.size(), shard) : 1;
+    workspaces_.resize(std::max(shards, workspaces_.size()));
+    if (shards == 1) {
+      compete(batch, gradients, workspaces_[0]);
+    } else {
+      shards_.run(shards, targets, [&](Index s, GradientViews<T> own) {
+        compete(batch.part(s * shard, shard), own, workspaces_[s]);
+      });
+    }
+    Tally total;
+    for (Index s = 0; s < shards; ++s) total += workspaces_[s].tally;
+    return total;
   }
 
   void project(const Parameters<T>& parameters) override {
     if (options_.box && !parameters[0].frozen()) this->scaler_.clip(codebook_.points, *options_.box);
     codebook_.project(parameters, 1);
-  }
-
-  void step(OptimizerState<T>& state, const Objective<T>& objective) const override {
-    with_policy(options_.optimizer, [&](const auto& optimizer) { optimizer.step(state, objective); });
   }
 
   /// Scales the samples block by block, in parallel, and calls visit(first sample, block).
@@ -289,6 +302,7 @@ class Classifier final : public VectorModel<typename D::Scalar> {
       PairSorter<T> sorter;
       codebook_.metric.add_gradients({.samples = block.samples,
                                       .codes = block.codes,
+                                      .measured = true,
                                       .prototypes = block.prototypes,
                                       .pairs = sorter(pairs, codebook_.size()),
                                       .sample_gradient = gradient.middle_rows(first, rows)});
@@ -308,10 +322,9 @@ class Classifier final : public VectorModel<typename D::Scalar> {
   }
   T user_distance() const { return static_cast<T>(std::pow(this->scaler_.unit(), D::degree)); }
 
-  Options options_;
   Codebook<D> codebook_;
-  Competition<D> competition_;
-  Buffer<T> batch_;
+  List<Workspace> workspaces_;
+  ShardedGradients<T> shards_;
   Index work_ = 0;  // the parameters' size: about the products that one sample needs
 };
 

@@ -20,6 +20,7 @@ class Competition {
     const Block<T> block = codebook.block(targets.samples, memory_);
     codebook.measure(block);
     targets.codes = block.codes;
+    targets.measured = true;
     targets.prototypes = codebook.points;
     tallies_.resize(batch.size());
     pairs_.clear();
@@ -107,6 +108,7 @@ class Competition {
     codebook.metric.encode(points, codes);
     targets.samples = points;
     targets.codes = codes;
+    targets.measured = false;
   }
 
   Buffer<T> memory_;

@@ -33,7 +33,7 @@ struct Axis {
   bool whole = false;  ///< ticks at whole numbers only
   bool ticks = true;
 
-  /// At most `most` multiples of 1, 2 or 5 times a power of ten, with their texts.
+  /// About `most`, but at least two, multiples of 1, 2 or 5 times a power of ten, with their texts.
   List<std::pair<double, std::string>> marks(double most) const {
     const double rough = std::max((range.high - range.low) / std::max(most, 2.5), whole ? 1.0 : 0.0);
     const double power = std::pow(10.0, std::floor(std::log10(rough))), ratio = rough / power;
@@ -43,7 +43,7 @@ struct Axis {
     for (int i = 0; ticks && i < 50 && (first + i) * step <= range.high + 1e-9 * step; ++i) {
       all.emplace_back((first + i) * step, number((first + i) * step, std::abs(first) > 1e5 ? 12 : 7));
     }
-    return all;
+    return ticks && all.size() < 2 && most < 8 ? marks(most + 1) : all;
   }
 };
 

@@ -35,7 +35,7 @@ inline void add_evidence(List<Bitmap>& row, const EvidenceMaps& maps, Index kind
   }
   for (Index i = 0; i < kinds; ++i) row.push_back(heat(maps[static_cast<Evidence>(i)].heatmap, hottest));
   for (Index i = 0; i < kinds; ++i)
-    row.push_back(photograph(maps[static_cast<Evidence>(i)].reconstruction / brightest, image));
+    row.push_back(photograph(maps[static_cast<Evidence>(i)].reconstruction.cwiseMax(0.0) / brightest, image));
 }
 
 }  // namespace detail
@@ -57,6 +57,7 @@ Figure components_and_reasoning(const Subject<T>& subject) {
                       (s.reasonings > 1 ? concat(" (", row % s.reasonings + 1, ')') : ""));
   }
   Svg svg(full_width);
+  std::string key = " On top, each component's scaled features.";
   const bool images = s.image.pixels() > 1 && s.image == model.description().image;
   const double room = std::max(text_width("best match"), widest(classes, full_width / 4));
   if (!images) {
@@ -68,6 +69,7 @@ Figure components_and_reasoning(const Subject<T>& subject) {
                  room);
   } else {
     const Darkroom develop(subject);
+    key = " Under each component is the patch of the samples that shows it best." + develop.key();
     const List<NearestPatch<T>> patches = nearest_patches(model, subject.some(1000).x());
     Gallery gallery = {{{}, {}}, {"component", "best match"}, names, 50};
     for (Index k = 0; k < names.size(); ++k) {
@@ -96,7 +98,7 @@ Figure components_and_reasoning(const Subject<T>& subject) {
   return svg.finish(
       "Components and reasoning",
       concat("A column per component and a row per reasoning; a cell's three probabilities sum to 1.",
-             s.window_pixels() > 1 ? " They are averaged over the places in the image." : "",
+             s.window_pixels() > 1 ? " They are averaged over the places in the image." : "", key,
              detail::component_limit(s), subject.class_limit()));
 }
 

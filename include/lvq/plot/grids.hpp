@@ -24,7 +24,8 @@ inline void draw_heatmap(Svg& svg, const Heatmap& map, double room = 0, double t
     return map.is_signed ? diverging(value / limit) : sequential(value / limit);
   };
   const double names = std::max(room, widest(map.rows, svg.width() / 4)), left = names + 32;
-  const double cell_width = std::min(56.0, (svg.width() - left - 16) / static_cast<double>(cols));
+  const double cell_width = std::min(std::max(56.0, widest(map.columns, 100) + 4),
+                                     (svg.width() - left - 16) / static_cast<double>(cols));
   const double cell_height =
       std::min(std::clamp(cell_width, 14.0, std::min(tallest_cell, rows > 12 ? 22.0 : 30.0)),
                840 / static_cast<double>(rows));

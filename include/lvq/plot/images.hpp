@@ -59,17 +59,21 @@ Figure prototype_images(const Subject<T>& subject) {
         in_double(subject.template as<VectorModel<T>>("prototypes among the samples").prototypes());
     for (Index k = 0; k < rows.rows(); ++k) all.push_back(develop(rows.row(k)));
   }
-  const bool one_row = all.size() == starts.size() - 1 && all.size() <= 16;
-  Gallery gallery;
-  for (Index c = 0; c < subject.shown_classes(); ++c) {
-    if (c == 0 || !one_row) gallery.tiles.emplace_back();
-    (one_row ? gallery.columns : gallery.rows).push_back(subject.class_name(c));
-    gallery.tiles.back().insert(gallery.tiles.back().end(), all.begin() + starts[c],
-                                all.begin() + std::min(starts[c + 1], starts[c] + 16));
+  const Index classes = subject.shown_classes();
+  const bool by_column = classes <= 16 && all.size() < classes * classes &&
+                         std::adjacent_find(starts.begin(), starts.end(), [&](Index a, Index b) {
+                           return b - a != starts[1];
+                         }) == starts.end();
+  Gallery gallery = {List<List<Bitmap>>(by_column ? starts[1] : classes)};
+  for (Index c = 0; c < classes; ++c) {
+    (by_column ? gallery.columns : gallery.rows).push_back(subject.class_name(c));
+    for (Index i = 0; i < std::min<Index>(starts[c + 1] - starts[c], 16); ++i)
+      gallery.tiles[by_column ? i : c].push_back(all[starts[c] + i]);
   }
-  return figure_of(gallery, "Prototypes",
-                   concat(one_row ? "Each class's prototype." : "Each class's prototypes, at most 16.",
-                          develop.key(), subject.class_limit()));
+  return figure_of(
+      gallery, "Prototypes",
+      concat(all.size() == classes ? "Each class's prototype." : "Each class's prototypes, at most 16.",
+             develop.key(), subject.class_limit()));
 }
 
 /// For GTLVQ and restricted GTLVQ.

@@ -8,6 +8,25 @@
 
 namespace lvq::plot {
 
+namespace detail {
+
+/// The part of a ROC curve within `reach` of the top left corner.
+inline Curve corner_of(const Curve& roc, double reach) {
+  Curve part;
+  for (std::size_t j = 1; j < roc.x.size(); ++j) {
+    if (roc.y[j] < 1 - reach || roc.x[j - 1] > reach) continue;
+    const double dx = roc.x[j] - roc.x[j - 1], dy = roc.y[j] - roc.y[j - 1];
+    const double from = roc.y[j - 1] < 1 - reach ? (1 - reach - roc.y[j - 1]) / dy : 0;
+    const double to = roc.x[j] > reach ? (reach - roc.x[j - 1]) / dx : 1;
+    if (from > to) continue;
+    part.x.insert(part.x.end(), {roc.x[j - 1] + from * dx, roc.x[j - 1] + to * dx});
+    part.y.insert(part.y.end(), {roc.y[j - 1] + from * dy, roc.y[j - 1] + to * dy});
+  }
+  return part;
+}
+
+}  // namespace detail
+
 inline Figure learning_curves(const History& history) {
   require(history.epochs() > 0, "the model has no finished epoch to show");
   Svg svg(full_width);
@@ -59,12 +78,7 @@ Figure roc_curves(const Subject<T>& subject, const Evaluation& evaluation) {
                     {Range{1 - reach, 1}.padded(0.02), "true positive rate"});
   List<LegendEntry> entries;
   for (Index i = std::min(classes.size(), most_classes) - 1; i >= 0; --i) {
-    Curve curve = classes[i]->roc;
-    for (double& x : curve.x) x = std::min(x, reach);
-    for (std::size_t j = 1; j < curve.y.size(); ++j) {
-      if (classes[i]->roc.x[j - 1] > reach) curve.y[j] = curve.y[j - 1];
-    }
-    for (double& y : curve.y) y = std::max(y, 1 - reach);
+    const Curve curve = detail::corner_of(classes[i]->roc, reach);
     chart.line(curve.x, curve.y, i < categories ? Stroke{category(i), 1.8} : Stroke{grey});
     if (i >= categories) continue;
     entries.insert(

@@ -15,8 +15,9 @@ void add_vector_figures(List<Figure>& figures, const Subject<T>& subject,
   const Kind kind = geometry ? geometry->metric.kind : Kind::euclidean;
   const bool images = !subject.model.description().image.empty();
   const Index n = subject.model.features();
-  figures.push_back(images ? prototype_images(subject)
-                           : (n <= 40 ? prototype_profiles(subject) : prototype_curves(subject)));
+  if (n != 2)
+    figures.push_back(images ? prototype_images(subject)
+                             : (n <= 40 ? prototype_profiles(subject) : prototype_curves(subject)));
   if (images && (kind == Kind::tangent || kind == Kind::orthotope)) {
     figures.push_back(drawn_points(subject));
     figures.push_back(best_approximations(subject));

@@ -95,6 +95,13 @@ struct Batch {
   Index class_of(Index i) const { return data.classes[row(i)]; }
   double weight(Index i) const { return data.weights.empty() ? share : share * data.weights[row(i)]; }
 
+  /// Up to `count` samples from `first` on.
+  Batch part(Index first, Index count) const {
+    Batch piece = *this;
+    piece.rows = {rows.data() + first, static_cast<std::size_t>(std::min(count, size() - first))};
+    return piece;
+  }
+
   /// Sample i as the user gave it, or augmented in `scratch`, which holds one row.
   ConstView<T> raw(Index i, T* scratch) const {
     if (!augmentation.active()) return data.x[row(i)];
@@ -105,7 +112,7 @@ struct Batch {
   /// Writes samples `first` and on, augmented and scaled, to the rows of `out`.
   void gather(const Scaler<T>& scaler, Index first, View<T> out) const {
     parallel_each(out.rows, out.cols, [&](Index i) {
-      const Index upcoming = row(std::min(first + i + 2, size() - 1));
+      const Index upcoming = row(std::min(first + i + 3, size() - 1));
       if (!scaler.apply(raw(first + i, out.row(i)).data, out.row(i), data.x[upcoming].data))
         data.x.refuse(row(first + i));
     });

@@ -156,8 +156,8 @@ class Scaler {
   }
 
   static List<Summary> column_summaries(ConstView<T> x, const List<Index>& rows) {
-    constexpr Index block = 128;
-    const Index grain = std::max(8 * block, ceil_div(rows.size(), 16));
+    constexpr Index block = 256;
+    const Index grain = std::max(4 * block, ceil_div(rows.size(), 16));
     List<List<Summary>> parts(ceil_div(rows.size(), grain), List<Summary>(x.cols));
     parallel_for(rows.size(), grain, [&](Index begin, Index end) {
       Matrix<T> stats(Index{kernel::statistics}, x.cols);

@@ -21,7 +21,7 @@ class ShardedGradients {
       work(shard, GradientViews<T>(copy));
     });
     for (Index i = 0; i < targets.size(); ++i) {
-      parallel_for(targets[i].rows * targets[i].cols, 4096, [&](Index begin, Index end) {
+      parallel_for(targets[i].rows * targets[i].cols, 8192, [&](Index begin, Index end) {
         for (Index shard = 0; shard < shards; ++shard) {
           kernel::add_scaled(targets[i].data + begin, T{1}, copies_[shard][i].gradient.data() + begin,
                              end - begin);

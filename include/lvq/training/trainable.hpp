@@ -64,12 +64,8 @@ class Trainable {
     }
     prepare();
     Tally tally = {.loss = penalty(gradients)};
-    for (Index first = 0; first < batch.size(); first += piece) {
-      Batch<T> part = batch;
-      part.rows = {batch.rows.data() + first,
-                   static_cast<std::size_t>(std::min(piece, batch.size() - first))};
-      tally += accumulate(part, gradients);
-    }
+    for (Index first = 0; first < batch.size(); first += piece)
+      tally += accumulate(batch.part(first, piece), gradients);
     return tally;
   }
 

@@ -1,4 +1,4 @@
-// What turns one sample's row of a product into distances.
+// What turns one sample's row of a product into distances, and the loops of their gradients.
 
 /// products[k] holds x.w_k - |w_k|^2 / 2 and becomes |x - w_k|^2, clamped at zero.
 template <class T>
@@ -31,6 +31,30 @@ LVQ_TARGET void subtract_spans(Cpu /*cpu*/, T* out, ConstView<T> theta, const T*
       inside -= excess * excess;
     }
     out[k] = std::max(out[k] - sum_of_lanes<T>(inside), T{0});
+  }
+}
+
+/// out += 2 sum of weight * (w - sample) over the pairs, summed in registers.
+template <class T, class Pairs>
+LVQ_TARGET void add_pulls(Cpu /*cpu*/, T* out, const T* w, ConstView<T> samples, const Pairs& pairs) {
+  constexpr Index strip = 7;
+  const Index n = samples.cols;
+  Index i = 0;
+  for (; i + strip * lanes<T> <= n; i += strip * lanes<T>) {
+    Vector<T> at[strip], sums[strip] = {};
+    LVQ_UNROLL for (Index j = 0; j < strip; ++j) at[j] = load(w + i + j * lanes<T>);
+    for (const auto& pair : pairs) {
+      const T* const x = samples.row(pair.sample) + i;
+      LVQ_UNROLL for (Index j = 0; j < strip; ++j) sums[j] += pair.weight * (at[j] - load(x + j * lanes<T>));
+    }
+    LVQ_UNROLL for (Index j = 0; j < strip; ++j)
+        store(out + i + j * lanes<T>, load(out + i + j * lanes<T>) + T{2} * sums[j]);
+  }
+  for (; i < n; i += lanes<T>) {
+    Vector<T> sum = {};
+    for (const auto& pair : pairs)
+      sum += pair.weight * (load(w + i, n - i) - load(samples.row(pair.sample) + i, n - i));
+    store(out + i, load(out + i, n - i) + T{2} * sum, n - i);
   }
 }
 

@@ -54,6 +54,37 @@ void multiply_panel(Cpu cpu, std::integral_constant<Fold, fold> how, const Opera
   tiles<fold, vectors>(a, panel, start, c);
 }
 
+/// c = start + a * b', as dot products of rows, a square of them at a time. For a narrow result it beats the
+/// panels, since it packs nothing and wastes no lanes.
+template <class T>
+LVQ_TARGET void multiply_rows(Cpu /*cpu*/, ConstView<T> a, ConstView<T> b, ConstView<T> start, View<T> c) {
+  constexpr int side = Cpu::bytes == 64 ? 4 : 3;
+  for (Index top = 0; top < a.rows; top += side) {
+    for (Index left = 0; left < b.rows; left += side) {
+      const T *from_a[side], *from_b[side];
+      Vector<T> sums[side][side] = {};
+      LVQ_UNROLL for (int i = 0; i < side; ++i) {
+        from_a[i] = a.row(std::min(top + i, a.rows - 1));
+        from_b[i] = b.row(std::min(left + i, b.rows - 1));
+      }
+      for (Index k = 0; k < a.cols; k += lanes<T>) {
+        Vector<T> right[side];
+        LVQ_UNROLL for (int j = 0; j < side; ++j) right[j] = load(from_b[j] + k, a.cols - k);
+        LVQ_UNROLL for (int i = 0; i < side; ++i) {
+          const Vector<T> entries = load(from_a[i] + k, a.cols - k);
+          LVQ_UNROLL for (int j = 0; j < side; ++j) sums[i][j] += entries * right[j];
+        }
+      }
+      LVQ_UNROLL for (int i = 0; i < side * side; ++i) {
+        const Index row = top + i / side, col = left + i % side;
+        if (row >= a.rows || col >= b.rows) continue;
+        c(row, col) =
+            (start.data != nullptr ? start(row, col) : 0) + sum_of_lanes<T>(sums[i / side][i % side]);
+      }
+    }
+  }
+}
+
 /// Copies b, which has unit steps one way or the other, into a panel and pads its rows with zeros.
 template <class T>
 LVQ_TARGET void pack_panel(Cpu /*cpu*/, const Operand<T>& b, View<T> panel) {

@@ -62,7 +62,7 @@ LVQ_TARGET T standardise(Cpu /*cpu*/, T* out, const T* x, const T* center, const
                          const T* upcoming) {
   Vector<T> squares = {};
   for (Index i = 0; i < n; i += lanes<T>) {
-    __builtin_prefetch(upcoming + i);
+    __builtin_prefetch(upcoming + i, 0, 2);  // into the second level, which can await far more lines at once
     const Vector<T> z = (load(x + i, n - i) - load(center + i, n - i)) * load(factor + i, n - i);
     store(out + i, z, n - i);
     squares += z * z;
@@ -106,13 +106,20 @@ LVQ_TARGET void adam(Cpu /*cpu*/, AdamStep<T> step, T* value, const T* gradient,
 template <class T>
 LVQ_TARGET void column_statistics(Cpu /*cpu*/, View<T> stats, const T* const* rows, Index count) {
   const Vector<T> zero = {}, one = splat(T{1});
-  for (Index i = 0, n = stats.cols; i < n; i += lanes<T>) {
-    const Index left = n - i;
-    Vector<T> low = load(rows[0] + i, left), high = low;
-    for (Index r = 1; r < count; ++r) {
-      low = smaller(low, load(rows[r] + i, left));
-      high = larger(high, load(rows[r] + i, left));
+  const Index n = stats.cols;
+  for (Index r = 0; r < count; ++r) {  // row by row, as memory is fastest that way
+    const T *row = rows[r], *upcoming = rows[std::min(r + 2, count - 1)];
+    const T *lows = r == 0 ? row : stats.row(lowest), *highs = r == 0 ? row : stats.row(highest);
+    for (Index i = 0; i < n; i += lanes<T>) {
+      __builtin_prefetch(upcoming + i, 0, 2);
+      const Vector<T> v = load(row + i, n - i);
+      store(stats.row(lowest) + i, smaller(load(lows + i, n - i), v), n - i);
+      store(stats.row(highest) + i, larger(load(highs + i, n - i), v), n - i);
     }
+  }
+  for (Index i = 0; i < n; i += lanes<T>) {
+    const Index left = n - i;
+    const Vector<T> low = load(stats.row(lowest) + i, left), high = load(stats.row(highest) + i, left);
     const Vector<T> factor = high > low ? one / (high - low) : zero;
     Vector<T> found[statistics] = {zero, zero, low, high, zero, zero};
     for (Index r = 0; r < count; ++r) {

@@ -6,6 +6,7 @@
 #include "lvq/models/cbc/loss.hpp"
 #include "lvq/models/cbc/starts.hpp"
 #include "lvq/models/cbc/trainer.hpp"
+#include "lvq/models/configured.hpp"
 #include "lvq/optimizer/adam.hpp"
 #include "lvq/squashing/hinge.hpp"
 
@@ -15,18 +16,20 @@ namespace lvq {
 /// which must be there, which must not, and which do not matter. Samples and components pass through the same
 /// extractor, which by default has no layers.
 template <Detection D, Squashing S = Hinge, Optimizer O = Adam, class Extractor = Network<typename D::Scalar>>
-class Cbc final : public ComponentModel<typename D::Scalar> {
+class Cbc final : public Configured<Cbc<D, S, O, Extractor>, ComponentModel<typename D::Scalar>,
+                                    CbcOptions<D, S, O, Extractor>, false> {
   using T = typename D::Scalar;
+  using Base = typename Cbc::Configured;
+  using Base::options_;
   using Pipeline = CbcPipeline<D, Extractor>;
   using Trainer = CbcTrainer<D, Extractor>;
-  static_assert(!NeedsSmoothModel<O>, "L-BFGS cannot keep CBC's reasoning within [0, 1]: use Adam or Sgd.");
 
  public:
   using Options = CbcOptions<D, S, O, Extractor>;
 
   Cbc() : Cbc(Options{}) {}
   /// Refuses an impossible geometry.
-  explicit Cbc(const Options& options) : options_(options), pipeline_(options.detection) {
+  explicit Cbc(const Options& options) : Base(options), pipeline_(options.detection) {
     if (!options.structure.image.empty()) configure_shapes();
   }
 
@@ -49,11 +52,10 @@ class Cbc final : public ComponentModel<typename D::Scalar> {
     });
   }
 
-  // These two may be changed between runs.
-  S& squashing() { return options_.squashing; }
+  /// May be changed between runs.
+
   void use_squared_error(bool on) { options_.squared_error = on; }
 
-  const Options& options() const { return options_; }
   const D& detection() const { return fitted_pipeline().detection; }
   const CbcShapes& shapes() const override { return fitted_pipeline().shapes; }
   ReasoningTables<T> reasoning() const override { return fitted_pipeline().reasoning.tables(); }
@@ -99,7 +101,6 @@ class Cbc final : public ComponentModel<typename D::Scalar> {
   }
 
   std::string kind() const override { return concat("cbc/", D::name); }
-  std::unique_ptr<Model<T>> clone() const override { return std::make_unique<Cbc>(*this); }
 
   Parameters<T> parameters() override {
     const CbcShapes& s = pipeline_.shapes;
@@ -125,20 +126,6 @@ class Cbc final : public ComponentModel<typename D::Scalar> {
   const Pipeline& fitted_pipeline() const {
     this->require_fitted();
     return pipeline_;
-  }
-
-  void assign(Model<T>&& same_type) override { *this = static_cast<Cbc&&>(same_type); }
-  std::string optimizer_name() const override { return policy_name(options_.optimizer); }
-  TrainingDefaults training_defaults(Index /*samples*/) const override {
-    return defaults_of(options_.optimizer);
-  }
-
-  void check_options() const override {
-    check_policy(options_.squashing);
-    check_policy(options_.optimizer);
-    require(!options_.box || options_.box->low < options_.box->high, "the box needs low < high");
-    require(!training_defaults(0).full_batch,
-            "L-BFGS cannot keep CBC's reasoning within [0, 1]: use Adam or SGD");
   }
 
   void configure_shapes() {
@@ -289,10 +276,6 @@ class Cbc final : public ComponentModel<typename D::Scalar> {
     pipeline_.reasoning.project();
   }
 
-  void step(OptimizerState<T>& state, const Objective<T>& objective) const override {
-    with_policy(options_.optimizer, [&](const auto& optimizer) { optimizer.step(state, objective); });
-  }
-
   /// Scales a few images at a time, in parallel, and calls visit(first sample, images, tape).
   void for_each_group(const Samples<T>& x,
                       FunctionRef<void(Index, ConstView<T>, typename Pipeline::Tape&)> visit) const {
@@ -319,7 +302,6 @@ class Cbc final : public ComponentModel<typename D::Scalar> {
     });
   }
 
-  Options options_;
   Matrix<T> components_;  // scaled
   Pipeline pipeline_;
   Trainer trainer_;

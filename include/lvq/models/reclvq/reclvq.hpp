@@ -3,6 +3,7 @@
 #include "lvq/layers/recurrent_encoder.hpp"
 #include "lvq/margin/relative_difference.hpp"
 #include "lvq/models/competition.hpp"
+#include "lvq/models/configured.hpp"
 #include "lvq/models/reclvq/options.hpp"
 #include "lvq/models/reclvq/sequence_model.hpp"
 #include "lvq/models/reclvq/shard.hpp"
@@ -17,18 +18,18 @@ namespace lvq {
 /// which learns from both, and GLVQ's competition under D takes place among the latent vectors.
 template <Dissimilarity D, Squashing S = Softplus, Optimizer O = Adam,
           class Encoder = RecurrentEncoder<typename D::Scalar>>
-class RecLvq final : public SequenceModel<typename D::Scalar> {
+class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<typename D::Scalar>,
+                                       RecLvqOptions<D, S, O, Encoder>, D::smooth> {
   using T = typename D::Scalar;
+  using Base = typename RecLvq::Configured;
+  using Base::options_;
   using Shard = SequenceShard<T, Encoder>;
-  static_assert(D::smooth || !NeedsSmoothModel<O>,
-                "L-BFGS trains only unconstrained and trace-normalised models: use Adam or Sgd with this "
-                "dissimilarity.");
 
  public:
   using Options = RecLvqOptions<D, S, O, Encoder>;
 
   RecLvq() : RecLvq(Options{}) {}
-  explicit RecLvq(const Options& options) : options_(options), codebook_(options.dissimilarity) {}
+  explicit RecLvq(const Options& options) : Base(options), codebook_(options.dissimilarity) {}
 
   Sequences<T> prototypes() const override {
     this->require_fitted();
@@ -62,11 +63,8 @@ class RecLvq final : public SequenceModel<typename D::Scalar> {
     return codebook_.metric;
   }
   const List<Index>& prototype_classes() const override { return codebook_.classes(); }
-  const Options& options() const { return options_; }
-  S& squashing() { return options_.squashing; }
 
   std::string kind() const override { return concat("reclvq/", D::name); }
-  std::unique_ptr<Model<T>> clone() const override { return std::make_unique<RecLvq>(*this); }
 
   Parameters<T> parameters() override {
     Parameters<T> all = {{.name = "prototypes",
@@ -83,22 +81,12 @@ class RecLvq final : public SequenceModel<typename D::Scalar> {
   }
 
  private:
-  void assign(Model<T>&& same_type) override { *this = static_cast<RecLvq&&>(same_type); }
-  std::string optimizer_name() const override { return policy_name(options_.optimizer); }
-
   TrainingDefaults training_defaults(Index samples) const override {
     TrainingDefaults defaults = defaults_of(options_.optimizer);
     if (samples < 4096) defaults.batch_size = 32;
     defaults.steps = std::min<Index>(defaults.steps, 600);
     defaults.clip_norm = 1;
     return defaults;
-  }
-
-  void check_options() const override {
-    check_policy(options_.squashing);
-    check_policy(options_.optimizer);
-    require(D::smooth || !training_defaults(0).full_batch,
-            "L-BFGS trains only unconstrained and trace-normalised models: use Adam or SGD");
   }
 
   void check_shape(const Samples<T>& x) const override {
@@ -277,10 +265,6 @@ class RecLvq final : public SequenceModel<typename D::Scalar> {
 
   void project(const Parameters<T>& parameters) override { codebook_.project(parameters, first_metric_); }
 
-  void step(OptimizerState<T>& state, const Objective<T>& objective) const override {
-    with_policy(options_.optimizer, [&](const auto& optimizer) { optimizer.step(state, objective); });
-  }
-
   /// Encodes a few sequences at a time, in parallel, and calls visit(first sample, block of latent vectors).
   void for_each_block(const Samples<T>& x, FunctionRef<void(Index, const Block<T>&)> visit) const {
     const auto length = [&](Index i) { return length_of(x, i); };
@@ -314,7 +298,6 @@ class RecLvq final : public SequenceModel<typename D::Scalar> {
     });
   }
 
-  Options options_;
   typename Encoder::Options architecture_;  // the encoder's options, resolved for the data
   Index channels_ = 1;
   Matrix<T> prototypes_;  // scaled steps, end to end
