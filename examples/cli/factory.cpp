@@ -11,7 +11,8 @@ namespace {
 /// Hands out each setting once, so that those left over can be refused.
 class Builder {
  public:
-  Builder(ModelSettings settings, const lvq::ImageShape& image) : s_(std::move(settings)), image_(image) {}
+  Builder(ModelSettings settings, const lvq::io::Dataset<float>& data)
+      : s_(std::move(settings)), x_(data.x), image_(data.image) {}
 
   ModelPointer build() {
     ModelPointer model = choose();
@@ -110,6 +111,8 @@ class Builder {
                          .patch = {patch, patch},
                          .pool = take(s_.pool).value_or(1),
                          .reasonings = take(s_.reasonings).value_or(1)};
+    if (!image_.empty() && x_.minCoeff() < x_.maxCoeff())
+      options.box = {x_.minCoeff(), x_.maxCoeff()};  // components stay images
     if (take(s_.cnn)) options.extractor = lvq::four_layer_cnn();
     return std::make_unique<M>(options);
   }
@@ -131,6 +134,7 @@ class Builder {
   }
 
   ModelSettings s_;
+  const lvq::Matrix<float>& x_;
   lvq::ImageShape image_;
 };
 
@@ -159,8 +163,8 @@ lvq::Record<float> rounded(const lvq::Record<double>& record) {
 
 }  // namespace
 
-ModelPointer make_model(const ModelSettings& settings, const lvq::ImageShape& image) {
-  return Builder(settings, image).build();
+ModelPointer make_model(const ModelSettings& settings, const lvq::io::Dataset<float>& data) {
+  return Builder(settings, data).build();
 }
 
 ModelPointer open_model(const std::string& path) {

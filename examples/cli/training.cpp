@@ -40,7 +40,7 @@ lvq::FoldOptions fold_options(const FitSettings& f) { return {f.folds, f.repeats
 ModelPointer with_prototypes(ModelSettings settings, Count count, const Data& data) {
   lvq::require(data.sequences.size() == 0 || settings.name == "reclvq", "sequences need --model reclvq");
   if (count) settings.prototypes = count;
-  return make_model(settings, data.image);
+  return make_model(settings, data);
 }
 
 lvq::PrototypeSearch search(const Settings& settings, const Data& data) {

@@ -33,7 +33,7 @@ inline std::vector<Experiment> sequence_experiments() {
       on_files("vowels-reclvq", {}, "sequences/JapaneseVowels_TRAIN.ts", "sequences/JapaneseVowels_TEST.ts",
                5, {RecLvq(), {}}),
       on_files("splice-reclvq", {}, "sequences/splice_train.fasta", "sequences/splice_test.fasta", 1,
-               {RecLvq(), {}})};
+               {RecLvq({.squashing = lvq::Identity{}}), {}})};
 }
 
 }  // namespace reproduce

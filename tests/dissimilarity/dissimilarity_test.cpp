@@ -30,6 +30,17 @@ TEST_CASE("every dissimilarity's gradients match finite differences, under every
   }
 }
 
+TEST_CASE("gradients hold at widths that take the vectorised and sharded paths", "[dissimilarity]") {
+  const auto data = test::blobs<double>(70, 259, 3, 0.1);
+  test::with_each_instruction_set([&] {
+    const auto zoo = test::vector_models<double>(1, lvq::Scaling::automatic, lvq::Softplus{2});
+    for (const std::size_t which : {0U, 6U, 8U, 10U}) {  // Euclidean, and those of low rank
+      zoo[which]->fit(data.x, data.y, {.epochs = 1});
+      test::check_gradients(*zoo[which], data.x, data.y);
+    }
+  });
+}
+
 TEMPLATE_TEST_CASE("distances and winners equal the plain formula at awkward sizes", "[dissimilarity]", float,
                    double) {
   const Index features = GENERATE(5, 17, 67);

@@ -32,6 +32,12 @@ TEST_CASE("a chart puts values where its axes say", "[plot]") {
   CHECK_THAT(svg.finish("", "").svg, contains(R"(points="50,90 75,30 150,10")"));
 }
 
+TEST_CASE("a ROC curve is cut where it leaves the corner", "[plot]") {
+  const lvq::Curve part = plot::detail::corner_of({{0, 0.25, 1}, {0, 1, 1}}, 0.5);
+  CHECK(part.x == std::vector{0.125, 0.25, 0.25, 0.5});
+  CHECK(part.y == std::vector{0.5, 1.0, 1.0, 1.0});
+}
+
 TEST_CASE("values outside an image's range are marked, and images are embedded as PNG", "[plot]") {
   const plot::Bitmap bitmap = plot::photograph(lvq::RowVector<double>{{-1, 0, 1, 2}}, {1, 4, 1});
   CHECK(bitmap == plot::Bitmap{{0x2F7BFFU, 0x000000U, 0xFFFFFFU, 0xE01010U}});
