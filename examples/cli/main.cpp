@@ -154,8 +154,13 @@ int run(int argc, char** argv) {
   proof.add_option("--epsilon", s.certify.epsilon, "The size of change to certify, in the data's units")
       ->required();
   proof.add_option("--norm", s.certify.norm, "(2)")->transform(one_of({"2", "inf"}));
-  proof.add_option("--box", s.certify.box, "LOW HIGH: changed samples stay inside it")->expected(2);
-  proof.add_flag("--each", s.certify.each, "Prints each sample's radius as CSV")->excludes(add_json(proof));
+  proof.add_option("--box", s.certify.box, "LOW HIGH: changed samples stay inside it")
+      ->expected(2)
+      ->allow_extra_args(false);
+  proof.add_option("--margin", s.certify.margin,
+                   "Of the margin error, in the model's own norm (epsilon, if that is the same norm)");
+  proof.add_flag("--each", s.certify.each, "Prints each sample's radius as CSV")
+      ->excludes(add_json(proof), "--margin");
 
   command("report", "Write a page of pictures of the model", report, true)
       .add_option("--out", s.out, "The HTML file")

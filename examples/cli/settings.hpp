@@ -54,6 +54,7 @@ struct CertifySettings {
   double epsilon = 0;
   std::string norm = "2";
   std::vector<double> box;
+  Number margin;
   bool each = false;
 };
 

@@ -39,6 +39,7 @@ lvq::FoldOptions fold_options(const FitSettings& f) { return {f.folds, f.repeats
 
 ModelPointer with_prototypes(ModelSettings settings, Count count, const Data& data) {
   lvq::require(data.sequences.size() == 0 || settings.name == "reclvq", "sequences need --model reclvq");
+  lvq::require(!count || settings.name != "cbc", "--search-prototypes does not apply to --model cbc");
   if (count) settings.prototypes = count;
   return make_model(settings, data);
 }

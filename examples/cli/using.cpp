@@ -111,6 +111,8 @@ int certify(const Settings& settings) {
   const lvq::Certificates proved = lvq::certify(*model, input.data.samples(), input.y, options);
   std::optional<lvq::HypothesisMargins> margins;
   if (lvq::has_one_norm(geometry)) margins = lvq::hypothesis_margins(*model, input.data.samples(), input.y);
+  lvq::require(!c.margin || margins, "--margin does not apply to local matrices, which share no norm");
+  lvq::require(c.margin.value_or(0) >= 0, "--margin must be >= 0");
   if (c.each) {
     Table table(std::ssize(input.y));
     table.add_numbers("radius", proved.radius);
@@ -132,9 +134,10 @@ int certify(const Settings& settings) {
       {"method", proved.method},
       {"exact", std::find(proved.exact.begin(), proved.exact.end(), false) == proved.exact.end()}};
   if (margins) {
-    result["hypothesis_margin"] = {{"norm", margins->norm},
-                                   {"median", lvq::median(margins->margins)},
-                                   {"margin_error", margins->error(c.epsilon)}};
+    program::Json& own = result["hypothesis_margin"];
+    own = {{"norm", margins->norm}, {"median", lvq::median(margins->margins)}};
+    if (c.margin || margins->norm == (c.norm == "2" ? "euclidean" : "maximum"))
+      own["margin_error"] = margins->error(c.margin.value_or(c.epsilon));
   }
   program::print(result, settings.json);
   return 0;

@@ -127,6 +127,20 @@ TEST_CASE("a float model's certificate leaves room for its rounding", "[certific
   CHECK(model.predict(moved) == model.predict(data.x));
 }
 
+TEST_CASE("a radius that rounding shortens along a narrow column is a bound, and not 0", "[certificates]") {
+  const Norm norm = GENERATE(Norm::euclidean, Norm::maximum);
+  const lvq::Matrix<float> x{{-1e5F, -1}, {-1e5F, 1}, {1e5F, -1}, {1e5F, 1}};
+  const std::vector<int> y = {0, 0, 1, 1};
+  models::Glvq model({.scaling = lvq::Scaling::per_column});
+  model.fit(x, y, {.epochs = 0});
+  const lvq::Certificates proved = lvq::certify(model, x, y, {.norm = norm});
+  CHECK((proved.radius[0] > 100 && proved.radius[0] < 1e5));
+  CHECK_FALSE(proved.exact[0]);
+  lvq::Matrix<float> moved = x;
+  moved.col(1).array() += static_cast<float>(proved.radius[0]);
+  CHECK(model.predict(moved) == y);
+}
+
 TEST_CASE("a model without a certificate says so, and a sample outside the box is refused",
           "[certificates]") {
   const auto data = test::blobs(30, 4);

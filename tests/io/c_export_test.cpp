@@ -56,6 +56,9 @@ TEST_CASE("the export refuses a bad prefix, and models that it does not cover", 
   cbc.fit(data.x, data.y, {.epochs = 0});
   CHECK_THROWS_WITH(lvq::io::c_header(cbc), contains("has no C export"));
   CHECK_THROWS_WITH(lvq::io::c_header(cbc, "my-model"), contains("prefix"));
+  const auto precise = test::vector_models<double>(1);
+  precise[0]->fit(data.x.cast<double>().array() + 1e9, data.y, {.epochs = 0});
+  CHECK_THROWS_WITH(lvq::io::c_header(*precise[0]), contains("blur"));
 }
 
 }  // namespace c_export_test

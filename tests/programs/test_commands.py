@@ -6,6 +6,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 MODELS = ["glvq", "grlvq", "gmlvq", "local-gmlvq", "gtlvq", "restricted-gtlvq", "cbc", "reclvq --channels 3"]
@@ -53,12 +54,32 @@ def test_certify(lvq, make_images):
     images = make_images("train", 40, 8, 1)
     lvq("train", *images, "--model", "gtlvq", "--tangents", 2, "--epochs", 5, "--out", "m.lvq")
     free = lvq.json("certify", "m.lvq", *images, "--epsilon", 0.5)
-    boxed = lvq.json("certify", "m.lvq", *images, "--epsilon", 50, "--box", -0.0, 1)
+    boxed = lvq.json("certify", "--box", -0.0, 1, "m.lvq", *images, "--epsilon", 50)
     assert (free["certified_accuracy"], boxed["certified_accuracy"]) == (1, 0)
     assert (free["exact"], boxed["exact"]) == (True, False)
     assert free["hypothesis_margin"]["median"] <= free["median_radius"] <= boxed["median_radius"]
     assert lvq.json("certify", "m.lvq", *images, "--epsilon", 0.1, "--norm", "inf")["median_radius"] < 0.5
     assert len(rows(lvq("certify", "m.lvq", *images, "--epsilon", 0.5, "--each"))) == 40
+
+
+def test_the_margin_error_takes_epsilon_only_in_the_same_norm(lvq, table):
+    lvq("train", table, "--model", "gmlvq", "--out", "m.lvq")
+    command = ["certify", "m.lvq", table, "--epsilon", 0.001]
+    assert "margin_error" not in lvq.json(*command)["hypothesis_margin"]
+    assert lvq.json(*command, "--margin", 99)["hypothesis_margin"]["margin_error"] == 1
+    assert "between 0 and 1" in lvq.error("predict", "m.lvq", table, "--reject-margin", 50)
+
+
+def test_pixels_in_another_range_are_refused(lvq, make_images):
+    images, *labels = make_images("train", 20, 8, 1)
+    flat = np.load(images).reshape(20, -1)
+    np.save("flat.npy", flat)
+    np.save("divided.npy", flat / 255)
+    lvq("train", images, *labels, "--model", "glvq", "--epochs", 1, "--out", "m.lvq")
+    assert lvq("predict", "m.lvq", "divided.npy") == lvq("predict", "m.lvq", images)
+    assert "divided by 255" in lvq.error("predict", "m.lvq", "flat.npy")
+    lvq("train", "flat.npy", *labels, "--model", "glvq", "--epochs", 1, "--out", "m.lvq")
+    assert "divided by 255" in lvq.error("predict", "m.lvq", images)
 
 
 def test_export_compiles(lvq, table):

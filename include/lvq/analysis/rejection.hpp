@@ -45,6 +45,9 @@ std::vector<bool> rejected(const Model<T>& model, const std::type_identity_t<Sam
   require(!tests.empty(), "rejection needs a test");
   std::vector<bool> flags(static_cast<std::size_t>(x.size()), rule == RejectIf::all_fail);
   for (const RejectionTest& test : tests) {
+    const bool radius = test.confidence == Confidence::radius;
+    require(test.threshold >= 0 && (radius || test.threshold <= 1), "the rejection threshold must be ",
+            radius ? "at least 0" : "between 0 and 1", ", but is ", test.threshold);
     const std::vector<double> values = confidence(model, x, test.confidence);
     for (std::size_t i = 0; i < flags.size(); ++i) {
       const bool fails = values[i] < test.threshold;

@@ -20,7 +20,8 @@ void require_inside(const Samples<T>& x, const std::optional<Box>& box) {
     for (Index j = 0; j < x.cols(); ++j) {
       const T value = x[i](0, j);
       require(value >= static_cast<T>(box->low) && value <= static_cast<T>(box->high), "row ", i, ", column ",
-              j, " is ", value, ", which lies outside the box [", box->low, ", ", box->high, "]");
+              j, " (counted from 0) is ", value, ", which lies outside the box [", box->low, ", ", box->high,
+              "]");
     }
   }
 }

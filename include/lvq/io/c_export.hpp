@@ -143,6 +143,9 @@ std::string c_header(const Model<T>& model, const std::string& prefix = "model")
                           [&](char c) { return letter(c) || c == '_' || (c >= '0' && c <= '9'); }),
           "the prefix must be a letter followed by letters, digits and underscores");
   const Geometry g = geometry_of(model, "C export");
+  require(sizeof(T) == 4 || (g.center.array().abs() <= 1e5 * g.scale.array()).all(),
+          "the header takes float, which would blur these data: a feature's centre is over 100,000 times its "
+          "spread; subtract the offset before training");
   const MetricShape& metric = g.metric;
   const Index rank = metric.matrices.empty() ? 0 : metric.matrices[0].rows();
   // One matrix for all is applied to the sample once, and to the prototypes here.

@@ -32,6 +32,7 @@ class PairwiseCertifier {
   /// For the scaled sample z of class c, with its unsquared distances.
   Result operator()(const RowVector<double>& z, const double* lengths, Index c) {
     z_ = z;
+    z_length_ = z.norm();
     lengths_ = lengths;
     slopes_.clear();
     if (options_.box) {
@@ -50,7 +51,7 @@ class PairwiseCertifier {
     for (const Index rival : wrong) {
       // No metric stretches, so half the gap bounds this rival and all that follow.
       const double half_gap = (lengths[rival] - lengths[right[0]]) / 2;
-      if ((half_gap - room_(z.norm() + std::abs(half_gap))) / reach_ >= best.radius) break;
+      if ((half_gap - room_(z_length_ + std::abs(half_gap))) / reach_ >= best.radius) break;
       Result found = {0};
       for (Index i = 0; i < std::min(right.size(), most_allies) && found.radius < best.radius; ++i) {
         if (Result pair = solve(right[i], rival, best.radius); i == 0 || pair.radius > found.radius)
@@ -75,7 +76,7 @@ class PairwiseCertifier {
     const RowVector<double> b = slope(right, wrong);
     // How much rounding may take off c, anywhere within a Euclidean radius.
     const auto lost = [&](double radius) {
-      const double room = room_(z_.norm() + radius);
+      const double room = room_(z_length_ + radius);
       return 2 * room * (lengths_[right] + lengths_[wrong] + 2 * radius + room);
     };
     if (options_.norm == Norm::maximum && linear(right, wrong)) return in_maximum_norm(b, c, lost);
@@ -86,18 +87,33 @@ class PairwiseCertifier {
       return {enough};
 
     const auto certain = [&](DualBound bound) {
-      return std::sqrt(
-          std::max(0.0, bound.square - bound.multiplier * lost(std::sqrt(std::max(bound.square, 0.0)))));
+      return less_rounding(std::sqrt(std::max(bound.square, 0.0)), [&](double radius) {
+        return std::sqrt(std::max(0.0, bound.square - bound.multiplier * lost(radius)));
+      });
     };
     const Quadric& quadric = quadric_of(right, wrong);
-    Result result = {.exact = options_.norm == Norm::euclidean};
-    double radius = certain(quadric.solve(b, c, result.witness));
+    RowVector<double> witness;
+    const Result free = certain(quadric.solve(b, c, witness));
+    double radius = free.radius;
     if (options_.box && radius < target) {
-      radius = std::max(radius, certain(quadric.solve_in_box(b, c, low_, high_, options_.iterations,
-                                                             1.01 * target * target)));
+      const DualBound boxed =
+          quadric.solve_in_box(b, c, low_, high_, options_.iterations, 1.01 * target * target);
+      radius = std::max(radius, certain(boxed).radius);
     }
-    result.radius = radius / reach_;
-    return result;
+    return {radius / reach_, free.exact && options_.norm == Norm::euclidean, std::move(witness)};
+  }
+
+  /// The largest r <= proved(r), where proved(r) is what the rounding anywhere within r leaves of the ideal
+  /// radius. That rounding can far exceed the sample's own, if r spans many spreads of a narrow column;
+  /// the result is then only a bound.
+  static Result less_rounding(double ideal, FunctionRef<double(double)> proved) {
+    double low = proved(ideal), high = ideal;
+    for (int i = 0; i < 60 && high - low > 1e-4 * high; ++i) {
+      const double middle = (low + high) / 2, found = proved(middle);
+      low = std::max(low, std::min(middle, found));
+      high = std::min(high, std::max(middle, found));
+    }
+    return {low, low >= 0.999 * ideal || ideal - low <= 10 * (ideal - proved(0))};
   }
 
   /// Against a plane, every feature moves as far as it may. In a box, Newton's method approaches the radius
@@ -117,8 +133,11 @@ class PairwiseCertifier {
       }
       return radius;
     };
-    const double ideal = radius_for(c);
-    return {radius_for(std::max(0.0, c - lost(ideal * shrink_.norm()))), true, -ideal * b.cwiseSign()};
+    const double ideal = radius_for(c), stretch = shrink_.norm();
+    Result result =
+        less_rounding(ideal, [&](double r) { return radius_for(std::max(0.0, c - lost(r * stretch))); });
+    result.witness = -ideal * b.cwiseSign();
+    return result;
   }
 
   /// b: the difference of the two half gradients. Under a shared matrix it does not depend on the sample.
@@ -169,6 +188,7 @@ class PairwiseCertifier {
   Index cached_ = 0;
 
   RowVector<double> z_, low_, high_;
+  double z_length_ = 0;
   const double* lengths_ = nullptr;
   std::map<Index, RowVector<double>> slopes_;
 };
