@@ -30,7 +30,7 @@ def test_files_of_every_released_format_still_open(lvq, model):
     labels = model.with_suffix(".csv").read_text().split()[1:]
     found = lvq("predict", model, model.parent / "samples.npy", "--margin").split()[1:]
     assert len(found) == len(labels) > 0
-    for now, then in zip(found, labels):
+    for now, then in zip(found, labels, strict=True):
         assert now.split(",")[0] == then.split(",")[0]
         assert float(now.split(",")[1]) == pytest.approx(float(then.split(",")[1]), abs=1e-3)
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <numbers>
+#include <optional>
 #include <string>
 
 #include "lvq/plot/bitmap.hpp"
