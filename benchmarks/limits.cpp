@@ -50,8 +50,7 @@ void crowded(benchmark::State& state) {
   });
 }
 
-/// The winners among 1,280 points of noise, where the lower bound rules out nothing, with and without trying
-/// it.
+/// The winners among 1,280 points of noise, with and without a lower bound that rules out nothing.
 void failing_bound(benchmark::State& state) {
   const lvq::Matrix<float> samples = noise(9600, 784).x;
   lvq::Codebook<lvq::SquaredEuclidean<float>> codebook({});

@@ -12,8 +12,8 @@ namespace reproduce {
 
 struct Context {
   std::filesystem::path data;
-  bool validate =
-      false;  ///< score on a twelfth or a fifth of the training set, held out, and leave the test set alone
+  /// Score on a twelfth or a fifth of the training set, held out, and leave the test set alone.
+  bool validate = false;
   std::optional<int> epochs;  ///< in place of the recipe's
 };
 

@@ -46,8 +46,7 @@ AttackResult<T> pgd(const Model<T>& model, const std::type_identity_t<Samples<T>
   });
 }
 
-/// DeepFool: steps just across the nearest of the linearised boundaries to the three closest classes, and
-/// repeats.
+/// DeepFool: keeps stepping just across the nearest linearised boundary to the three closest classes.
 template <class T>
 AttackResult<T> deepfool(const Model<T>& model, const std::type_identity_t<Samples<T>>& x,
                          const std::vector<int>& y, Norm norm, const AttackOptions& options = {}) {

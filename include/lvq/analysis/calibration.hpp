@@ -33,8 +33,8 @@ void calibrate(Model<T>& model, const std::type_identity_t<Samples<T>>& x, const
     const double own = std::exchange(others(classes[i]), infinity);
     observed += (1 - doubt) * own + doubt * others.minCoeff();
   }
-  double low = 1e-3,
-         high = 1e5;  // the loss is convex, and least where the expected cost equals the observed one
+  // The loss is convex, and least where the expected cost equals the observed one.
+  double low = 1e-3, high = 1e5;
   for (int i = 0; i < 32; ++i) {
     const double middle = std::sqrt(low * high);
     (detail::softmin(costs, middle).cwiseProduct(costs).sum() > observed ? low : high) = middle;

@@ -17,8 +17,8 @@ Certificates certify(const Model<T>& model, const std::type_identity_t<Samples<T
           "certify needs iterations >= 1 and enough >= 0");
   const List<Index> winners = dynamic_cast<const PrototypeModel<T>&>(model).winners(x);
   require_inside(x, options.box);
-  List<Index> rows =
-      indices(x.size());  // those that are right, with the same winners together, as they share pairs
+  // The samples that are right, with the same winners together, as they share pairs.
+  List<Index> rows = indices(x.size());
   std::erase_if(rows, [&](Index i) { return geometry.labels[geometry.classes[winners[i]]] != y.data()[i]; });
   std::sort(rows.begin(), rows.end(),
             [&](Index a, Index b) { return std::pair(winners[a], a) < std::pair(winners[b], b); });

@@ -35,8 +35,8 @@ inline Curve roc_curve(const List<double>& scores, const List<bool>& positive) {
   double hits = 0, alarms = 0;
   for (Index i = 0; i < order.size(); ++i) {
     ++(positive[order[i]] ? hits : alarms);
-    if (i + 1 < order.size() && scores[order[i + 1]] == scores[order[i]])
-      continue;  // ties make one straight piece
+    // Ties make one straight piece.
+    if (i + 1 < order.size() && scores[order[i + 1]] == scores[order[i]]) continue;
     curve.x.push_back(alarms / negatives);
     curve.y.push_back(hits / positives);
   }

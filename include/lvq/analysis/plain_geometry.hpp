@@ -2,6 +2,7 @@
 
 // A vector model's distances by their plain formulas, in double, on scaled features.
 
+#include "lvq/dissimilarity/minkowski.hpp"
 #include "lvq/kernel/product.hpp"
 #include "lvq/models/prototype_model.hpp"
 
@@ -45,15 +46,6 @@ inline void to_residuals(const MetricShape& metric, Index k, View<double> u) {
   kernel::multiply_add<double>(theta, basis, u);
 }
 
-inline double minkowski_length(const double* a, const double* b, Index n, double p) {
-  const double largest = kernel::dispatch([&](auto cpu) { return largest_gap(cpu, a, b, n); });
-  if (!is_finite(p) || largest == 0) return largest;
-  double sum = 0;
-  for (Index j = 0; j < n; ++j)
-    sum += p == 1 ? std::abs(a[j] - b[j]) / largest : std::pow(std::abs(a[j] - b[j]) / largest, p);
-  return largest * std::pow(sum, 1 / p);
-}
-
 }  // namespace detail
 
 /// Unsquared distances, a column per prototype.
@@ -76,7 +68,7 @@ inline Matrix<double> plain_lengths(const Geometry& geometry, Matrix<double> z) 
     if (shared_map || metric.matrices.empty()) {
       for (Index i = 0; i < z.rows(); ++i) {
         lengths(i, k) = metric.kind == Kind::minkowski
-                            ? detail::minkowski_length(&z(i, 0), &w(k, 0), n, metric.p)
+                            ? minkowski_length(&z(i, 0), &w(k, 0), n, metric.p)
                             : std::sqrt(kernel::squared_distance(&z(i, 0), &w(k, 0), n));
       }
       continue;

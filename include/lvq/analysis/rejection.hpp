@@ -57,8 +57,7 @@ std::vector<bool> rejected(const Model<T>& model, const std::type_identity_t<Sam
   return flags;
 }
 
-/// The highest threshold that rejects at most that fraction of these confidences. Take them from held-out
-/// data.
+/// The highest threshold that rejects at most that fraction of these confidences, from held-out data.
 inline double rejection_threshold(std::vector<double> confidences, double rate) {
   require(!confidences.empty(), "there are no samples");
   require(rate >= 0 && rate < 1, "a rejection rate must satisfy 0 <= rate < 1, but is ", rate);

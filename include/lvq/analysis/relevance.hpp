@@ -12,8 +12,8 @@ struct Relevance {
   std::vector<std::string> features;  ///< their names, or their numbers from 1
   Matrix<double> matrix;              ///< scaled to trace 1
   std::vector<double> diagonal;
-  EigenPairs eigen;  ///< as many pairs as the rank allows; no value is negative, and a vector beyond the true
-                     ///< rank may be zero
+  /// As many pairs as the rank allows. No value is negative, and a vector beyond the true rank may be zero.
+  EigenPairs eigen;
   double trace = 1;  ///< before that scaling
 };
 

@@ -17,8 +17,7 @@ Matrix<double> relative_costs(const Model<T>& model, const std::type_identity_t<
   return costs;
 }
 
-/// For each sample and class, the best other class's relative cost less this one's: positive for the winner
-/// only.
+/// For each sample and class, the best other class's relative cost less this one's: only the winner's is > 0.
 template <class T>
 Matrix<double> class_scores(const Model<T>& model, const std::type_identity_t<Samples<T>>& x) {
   Matrix<double> scores = relative_costs(model, x);

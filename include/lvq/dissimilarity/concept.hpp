@@ -23,8 +23,8 @@ struct Layout {
 template <class T>
 struct MetricStart {
   ConstView<T> prototypes;
-  FunctionRef<Matrix<T>(Index)>
-      members;                       ///< training samples of that prototype's class that are nearest to it
+  /// Training samples of that prototype's class that are nearest to it.
+  FunctionRef<Matrix<T>(Index)> members;
   FunctionRef<Matrix<T>()> samples;  ///< training samples of all classes
   Random random;
 };

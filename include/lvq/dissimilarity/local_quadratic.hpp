@@ -96,8 +96,8 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
           if (const View<T> gradient = backward.metric_gradient[0]; !gradient.empty()) {
             kernel::multiply_add(kernel::transposed(z), u, gradient.middle_rows(m * r, r));
           }
-          if (backward.sample_gradient.empty() &&
-              !options_.per_class) {  // one prototype: only the sum of z matters
+          // With one prototype, only the sum of z matters.
+          if (backward.sample_gradient.empty() && !options_.per_class) {
             for (Index i = 1; i < z.rows; ++i) kernel::add_scaled(z.row(0), T{1}, z.row(i), r);
             pairs = pairs.first(1);
           }

@@ -6,6 +6,25 @@
 #include "lvq/linalg/point_set.hpp"
 
 namespace lvq {
+namespace detail {
+
+/// Spares p = 1 the cost of std::pow.
+inline double power(double base, double exponent) {
+  if (exponent == 0) return 1;
+  return exponent == 1 ? base : std::pow(base, exponent);
+}
+
+}  // namespace detail
+
+/// |a - b|_p over n entries.
+template <class T>
+T minkowski_length(const T* a, const T* b, Index n, double p) {
+  const T largest = kernel::dispatch([&](auto cpu) { return largest_gap(cpu, a, b, n); });
+  if (!is_finite(p) || largest == 0) return largest;
+  double sum = 0;  // relative to the largest gap, so that a large p does not overflow
+  for (Index j = 0; j < n; ++j) sum += detail::power(std::abs(a[j] - b[j]) / largest, p);
+  return largest * static_cast<T>(detail::power(sum, 1 / p));
+}
 
 /// d = (sum_j |x_j - w_j|^p)^(1/p), not squared. With p = infinity, the maximum norm.
 template <class T>
@@ -36,12 +55,7 @@ class Minkowski : public DissimilarityBase<Minkowski<T>, T> {
   void prepare(ConstView<T> prototypes) { packed_.pack(kernel::transposed(prototypes)); }
 
   T distance(const T* x, const T* w, Index /*k*/, T* /*scratch*/) const {
-    const Index n = this->features();
-    const T largest = kernel::dispatch([&](auto cpu) { return largest_gap(cpu, x, w, n); });
-    if (maximum() || largest == 0) return largest;
-    double sum = 0;  // relative to the largest gap, so that a large p does not overflow
-    for (Index j = 0; j < n; ++j) sum += power(std::abs(x[j] - w[j]) / largest, p_);
-    return largest * static_cast<T>(power(sum, 1 / p_));
+    return minkowski_length(x, w, this->features(), p_);
   }
 
   void distances(const Block<T>& block) const {
@@ -72,7 +86,7 @@ class Minkowski : public DissimilarityBase<Minkowski<T>, T> {
             slope[j] = std::abs(u) < d ? 0 : std::copysign(T{1}, u);
             shares += std::abs(slope[j]);
           } else {
-            slope[j] = u == 0 ? 0 : std::copysign(static_cast<T>(power(std::abs(u) / d, p_ - 1)), u);
+            slope[j] = u == 0 ? 0 : std::copysign(static_cast<T>(detail::power(std::abs(u) / d, p_ - 1)), u);
           }
         }
         add_pull(backward, pair, pair.weight / shares, slope.data());
@@ -84,12 +98,7 @@ class Minkowski : public DissimilarityBase<Minkowski<T>, T> {
   MetricShape shape() const { return {.kind = MetricShape::Kind::minkowski, .p = p_}; }
 
  private:
-  bool maximum() const { return p_ > std::numeric_limits<double>::max() / 2; }
-
-  static double power(double base, double exponent) {
-    if (exponent == 0) return 1;
-    return exponent == 1 ? base : std::pow(base, exponent);
-  }
+  bool maximum() const { return !is_finite(p_); }
 
   double p_;
   kernel::Packed<T> packed_;

@@ -82,8 +82,7 @@ class Quadratic : public DissimilarityBase<Quadratic<T>, T> {
     return true;
   }
 
-  /// Takes Euclidean gradients among the projections of the samples and the winners, then goes back through
-  /// Q.
+  /// Takes Euclidean gradients among the projections of the samples and the winners, then back through Q.
   void add_gradients(const Backward<T>& backward) const {
     thread_local Buffer<T> input_buffer;
     thread_local Buffer<T> pull_buffer;

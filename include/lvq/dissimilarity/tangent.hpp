@@ -29,8 +29,8 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
 
   void configure(const Layout& layout) {
     DissimilarityBase<SetDistance, T>::configure(layout);
-    const Index n = layout.features,
-                most = restricted ? n : n - 1;  // a subspace of full rank holds every point
+    // A subspace of full rank holds every point.
+    const Index n = layout.features, most = restricted ? n : n - 1;
     count_ = layout.prototypes();
     r_ = options_.tangents.value_or(std::min(std::clamp<Index>(n / 3, 1, 12), most));
     require(r_ >= 0 && r_ <= most, "tangents must satisfy 0 <= tangents ", restricted ? "<=" : "<",

@@ -17,8 +17,7 @@ inline std::string label_key(std::string_view label) {
   return lower(label);
 }
 
-/// Collects one label per sample, and numbers the classes: the model's first, then the others in sorted
-/// order.
+/// Collects one label per sample, and numbers the classes: the model's first, then the others, sorted.
 class Labels {
  public:
   /// `place` names a line or record in a message, from the number (at least 1) given to add().

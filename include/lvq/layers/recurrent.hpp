@@ -79,8 +79,8 @@ class Recurrent {
   void backward(const StepOrder& order, ConstView<T> x, ConstView<T> y, View<T> dy, View<T> dx, Tape& tape,
                 GradientViews<T> gradients) const {
     const View<T> gates = tape.gates.view(), carry = tape.carry.zeros(order.sequences(), units_);
-    const View<T> earlier =
-        tape.earlier.zeros(order.rows(), units_);  // for each row, the output of the step before
+    // For each row, the output of the step before.
+    const View<T> earlier = tape.earlier.zeros(order.rows(), units_);
     for (Index s = order.steps() - 1; s >= 0; --s) {
       const Index t = step_at(order, s), first = order.row(t, 0), going_on = continuing(order, t);
       for (Index i = 0; i < order.running(t); ++i) {

@@ -14,8 +14,8 @@ struct RecurrentOptions {
   /// By default, all outputs through a dense layer if every sequence has the same length and there are ten
   /// times as many sequences as steps, which is enough to learn what each position means; else the maximum.
   std::optional<Readout> readout = {};
-  std::optional<Index> last_steps =
-      {};  ///< k of Readout::last_outputs; by default the longest training sequence's length
+  /// k of Readout::last_outputs; by default the longest training sequence's length.
+  std::optional<Index> last_steps = {};
   std::optional<Index> latent = {};  ///< adds a dense layer with this many units
 
   /// Fills in what depends on the training data.

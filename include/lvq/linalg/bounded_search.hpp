@@ -56,8 +56,8 @@ class BoundedSearch {
     sketch(samples, sketches);
     sketches_.distances(sketches, out, slack);
     const T rounding = rounding_of_sum<T>(points.cols);
-    Index budget =
-        samples.rows * points.rows / 24;  // a lone distance costs several times its share of a product
+    // A lone distance costs several times its share of a product.
+    Index budget = samples.rows * points.rows / 24;
     for (Index i = 0; i < samples.rows; ++i) {
       T* const row = out.row(i);
       const auto exact = [&](Index k) {

@@ -25,8 +25,8 @@ void gram_schmidt(View<T> rows, Random& random) {
     T* const row = rows.row(i);
     for (;;) {
       const T before = std::sqrt(kernel::squared_norm(row, rows.cols));
-      for (int pass = 0; pass < 2; ++pass)
-        project_out(row, rows.middle_rows(0, i));  // once leaves rounding behind
+      // One pass leaves rounding behind.
+      for (int pass = 0; pass < 2; ++pass) project_out(row, rows.middle_rows(0, i));
       const T length = std::sqrt(kernel::squared_norm(row, rows.cols));
       if (length > 64 * std::numeric_limits<T>::epsilon() * before && length > static_cast<T>(1e-15)) {
         kernel::scale(row, 1 / length, row, rows.cols);

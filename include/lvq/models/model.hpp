@@ -71,8 +71,8 @@ class Model : public Trainable<T> {
     return gradient;
   }
 
-  /// The mean training loss at the present parameters(). `gradients`, from with_gradients(parameters()), is
-  /// filled.
+  /// The mean training loss at the present parameters(). Fills `gradients`, from
+  /// with_gradients(parameters()).
   double loss(const Samples<T>& x, const std::vector<int>& y, Parameters<T>* gradients = nullptr) {
     check(x);
     require_labelled(x, y);

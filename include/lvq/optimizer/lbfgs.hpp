@@ -34,8 +34,8 @@ struct Lbfgs {
       const double lower = objective.evaluate();
       if (!is_finite(lower) || lower > loss + 1e-4 * length * expected) continue;
       const RowVector<T> move = position(parameters) - start, change = gradient(parameters) - slope;
-      if (move.dot(change) >
-          static_cast<T>(1e-6) * move.norm() * change.norm()) {  // keeps the estimate positive definite
+      // Only such a pair keeps the estimate positive definite.
+      if (move.dot(change) > static_cast<T>(1e-6) * move.norm() * change.norm()) {
         moves.row(state.steps % memory) = move;
         changes.row(state.steps++ % memory) = change;
       } else {

@@ -122,8 +122,8 @@ std::string report(const Subject<T>& subject, const std::string& data_name = {})
   if (evaluation.log_loss) headlines.emplace_back("Log loss", number(*evaluation.log_loss));
   List<Figure> performance = {confusion_matrix(subject, evaluation), roc_curves(subject, evaluation),
                               margin_histogram(subject), rejection_curve(subject)};
-  if (geometry &&
-      (geometry->common_scale || !model.description().image.empty())) {  // else a radius mixes units
+  // Otherwise a radius would mix units.
+  if (geometry && (geometry->common_scale || !model.description().image.empty())) {
     const Subset<T> some = subject.some(1000);
     const Norm norm = is_finite(geometry->metric.p) ? Norm::euclidean : Norm::maximum;
     const Certificates certificates = certify(model, some.x(), some.y, {.norm = norm});

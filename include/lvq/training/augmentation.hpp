@@ -55,8 +55,8 @@ struct Augmentation {
     const Index cosine = std::lround(std::cos(angle) * one), sine = std::lround(std::sin(angle) * one);
     const Index last_x = (image.width - 1) * one, last_y = (image.height - 1) * one;
     for (Index y = 0; y < image.height; ++y) {
-      const Index dx = 1 - image.width - 2 * right,
-                  dy = 2 * (y - down) + 1 - image.height;  // twice the offset from the centre
+      // Twice the offset from the centre.
+      const Index dx = 1 - image.width - 2 * right, dy = 2 * (y - down) + 1 - image.height;
       Index from_x = (last_x + cosine * dx + sine * dy) / 2, from_y = (last_y - sine * dx + cosine * dy) / 2;
       for (Index x = 0; x < image.width; ++x, from_x += cosine, from_y -= sine) {
         const Index u = std::clamp<Index>(from_x, 0, last_x), v = std::clamp<Index>(from_y, 0, last_y);

@@ -25,20 +25,20 @@ struct FitOptions {
   std::optional<double> encoder_rate = {};   ///< by default learning_rate
   Schedule schedule = {};
   std::vector<Role> frozen = {};
-  std::optional<double> clip_norm =
-      {};  ///< longer gradients are shortened to this; by default the model's choice
+  /// Longer gradients are shortened to this; by default the model's choice.
+  std::optional<double> clip_norm = {};
 
   std::optional<double> validation_fraction = {};  ///< held out of each class
-  std::optional<int> patience =
-      {};  ///< stops after this many epochs without a new lowest validation loss, and restores the best
+  /// Stops after this many epochs without a new lowest validation loss, and restores the best.
+  std::optional<int> patience = {};
 
   std::map<int, double> class_weights = {};  ///< by label; 1 for those left out
   bool balance_classes = false;              ///< weighs each class by the inverse of its size
   std::vector<double> sample_weights = {};
   Augmentation augmentation = {};
 
-  bool warm_start =
-      false;  ///< keeps the fitted classes, scaling and parameters, and starts a new run from them
+  /// Keeps the fitted classes, scaling and parameters, and starts a new run from them.
+  bool warm_start = false;
 
   /// Called on the calling thread; false stops the run, which resume() can take up again.
   std::function<bool(const History&)> on_epoch = {};

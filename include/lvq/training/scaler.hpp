@@ -20,8 +20,7 @@ enum class Scaling {
 
 inline List<std::string> scaling_names() { return {"automatic", "none", "common", "per-column", "peak"}; }
 
-/// Gives the entries of one sample, such as a spectrum, mean 0 and standard deviation 1; constant ones become
-/// 0.
+/// Z-scores the entries of one sample, such as a spectrum; constant ones become 0.
 template <class T>
 void standardise_entries(T* values, Index count) {
   const double mean = std::accumulate(values, values + count, 0.0) / static_cast<double>(count);

@@ -21,8 +21,8 @@ struct Certificates {
   std::vector<double> radius;
   /// Whether that is the true radius, but for the room for rounding; otherwise it is a lower bound.
   std::vector<bool> exact;
-  Matrix<double>
-      witnesses;  ///< if asked for, a row per sample: where exact, a change that reaches the boundary
+  /// If asked for, a row per sample: where exact, a change that reaches the boundary.
+  Matrix<double> witnesses;
   double accuracy = 0;
   std::string method;  ///< "hypothesis margin", "pairwise" or "pairwise in a box"
 

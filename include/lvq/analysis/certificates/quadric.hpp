@@ -47,8 +47,7 @@ class Quadric {
     const double highest = edge() * (1 - 1e-9), l = best_multiplier(parts, c, highest);
     witness = step(b, parts, l);
     if (const double left = residual(parts, c, l); l == highest && left > 0) {
-      // On the edge, b has no part along the most negative direction, and the rest of the way goes along
-      // that.
+      // On the edge, b has no part along the most negative direction, so the rest of the way follows it.
       const Index last = values_.size() - 1;
       const double curvature = values_(last),
                    slope = curvature * witness.dot(vectors_.row(last)) + parts.along(last);

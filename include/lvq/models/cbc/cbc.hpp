@@ -104,8 +104,8 @@ class Cbc final : public Configured<Cbc<D, S, O, Extractor>, ComponentModel<type
 
   Parameters<T> parameters() override {
     const CbcShapes& s = pipeline_.shapes;
-    const double size =
-        options_.structure.image.empty() ? 1 : 0.25;  // pixels in [0, 1] vary less than z-scores
+    // Pixels in [0, 1] vary less than z-scores.
+    const double size = options_.structure.image.empty() ? 1 : 0.25;
     Parameters<T> all = {{.name = "components",
                           .value = &components_,
                           .rows = s.components * s.versions,

@@ -27,8 +27,8 @@ struct CbcOptions {
   std::vector<Index> fixed_components = {};  ///< training leaves these alone,
   std::vector<int> fixed_classes = {};       ///< and the reasoning of these labels
 
-  bool squared_error =
-      false;  ///< trains on |p - one-hot|^2 / classes instead of the squashed gap, as a warm-up
+  /// Trains on |p - one-hot|^2 / classes instead of the squashed gap, as a warm-up.
+  bool squared_error = false;
   bool gradient_stop = true;             ///< the extractor learns from the samples' path only
   Scaling scaling = Scaling::automatic;  ///< automatic is peak for images, and per_column for tables
   std::optional<Box> box = {};           ///< components stay inside it

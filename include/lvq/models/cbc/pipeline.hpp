@@ -8,8 +8,8 @@ namespace lvq {
 
 /// A CBC's way from a few scaled images to their class possibilities, and back:
 ///
-///     images -> extractor -> patches -> detections (best version) -> pooling -> reasoning (best place and
-///     row)
+///     images -> extractor -> patches -> detections (best version)
+///            -> pooling -> reasoning (best place and row)
 template <Detection D, class Extractor>
 class CbcPipeline {
   using T = typename D::Scalar;

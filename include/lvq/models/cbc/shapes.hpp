@@ -27,18 +27,18 @@ struct CbcStructure {
   Extent patch = {};                     ///< of a component; by default the whole image
   Index pool = 1;                        ///< size and stride of max pooling over the detections
   bool global_pool = false;              ///< keeps only each component's best detection
-  Extent window = {};  ///< of the pooled detections that a reasoning sees; a smaller one slides, and its best
-                       ///< place counts
+  /// The part of the pooled detections that a reasoning sees. A smaller one slides; its best place counts.
+  Extent window = {};
 
   Index versions = 1;    ///< of each component; the best detected one counts
   Index reasonings = 1;  ///< per class and process; the most probable one counts
   Index processes = 1;   ///< each has components and reasonings of its own
 
-  std::vector<double> pixel_probabilities =
-      {};  ///< for the window's pixels, in any proportion; by default equal
+  /// For the window's pixels, in any proportion; by default equal.
+  std::vector<double> pixel_probabilities = {};
   bool learn_pixel_probabilities = false;
-  std::vector<double> priors =
-      {};  ///< for the components of all processes, in any proportion; by default equal
+  /// For the components of all processes, in any proportion; by default equal.
+  std::vector<double> priors = {};
   bool learn_priors = false;
 
   void fields(const Archive& archive) {

@@ -52,8 +52,8 @@ void start_reasoning(CbcStart start, const CbcShapes& shapes, Index each, Index 
     for (Index col = 0; col < reasoning.width(); ++col) {
       const bool own = col % shapes.components % each % classes == row / shapes.reasonings;
       T& a = reasoning.a(row, col);
-      const T doubt =
-          start == CbcStart::samples ? a / 4 : static_cast<T>(0.04 + 0.02 * a);  // unequal, so rows can part
+      // Unequal, so rows can part.
+      const T doubt = start == CbcStart::samples ? a / 4 : static_cast<T>(0.04 + 0.02 * a);
       a = own ? 1 - doubt : doubt;
       reasoning.b(row, col) = start == CbcStart::samples ? a : static_cast<T>(0.02);
     }

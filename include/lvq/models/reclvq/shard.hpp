@@ -44,8 +44,7 @@ class SequenceShard {
       std::copy_n(vectors.row(m), vectors.cols, latent.row(members_[m] - first));
   }
 
-  /// Row i of `latent_pulls` is sequence i's. Adds the gradient of its steps to target(i), unless that is
-  /// empty.
+  /// Row i of `latent_pulls` is sequence i's. Adds the gradient of its steps to target(i), if not empty.
   void backward(const Encoder& encoder, ConstView<T> latent_pulls, GradientViews<T> gradients,
                 FunctionRef<View<T>(Index)> target) {
     const View<T> pulls = scratch_.shape(members_.size(), latent_pulls.cols);
