@@ -79,9 +79,10 @@ TEST_CASE("rejection takes the wanted share, and raises the accuracy", "[analysi
     const lvq::Curve curve = lvq::accuracy_rejection_curve(values, model->predict(data.x), data.y);
     CHECK((curve.y[0] == test::accuracy(*model, data) && curve.y[150] > curve.y[0]));
   }
-  CHECK(lvq::rejected(cbc, data.x.topRows(1), {{possibility, 2}, {gap, -1}})[0]);
+  CHECK(lvq::rejected(cbc, data.x.topRows(1), {{possibility, 1}, {gap, 0}})[0]);
   CHECK_FALSE(
-      lvq::rejected(cbc, data.x.topRows(1), {{possibility, 2}, {gap, -1}}, lvq::RejectIf::all_fail)[0]);
+      lvq::rejected(cbc, data.x.topRows(1), {{possibility, 1}, {gap, 0}}, lvq::RejectIf::all_fail)[0]);
+  CHECK_THROWS_WITH(lvq::rejected(cbc, data.x, {{possibility, 2}}), contains("between 0 and 1"));
   CHECK_THROWS_WITH(lvq::confidence(glvq, data.x, gap), contains("only a CBC"));
 }
 
