@@ -14,7 +14,7 @@ lvq::Record<float> through_bytes(const lvq::Model<float>& model, bool state = fa
 
 /// A run that is stopped in mid-epoch, saved, loaded and resumed must equal one that never stopped.
 void check_round_trip(const lvq::Model<float>& unfitted, const lvq::Samples<float>& x,
-                      const std::vector<int>& y, lvq::FitOptions options) {
+                      const std::vector<int>& y, const lvq::FitOptions& options) {
   CAPTURE(unfitted.kind());
   const auto whole = unfitted.clone(), stopped = unfitted.clone(), loaded = unfitted.clone();
   whole->fit(x, y, options);

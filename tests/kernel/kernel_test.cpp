@@ -12,7 +12,7 @@ constexpr double tolerance = 100 * std::numeric_limits<T>::epsilon();
 template <class T, class Fold>
 Matrix<double> plain(const Matrix<T>& a, const Matrix<T>& b, const Fold& fold) {
   Matrix<double> c = Matrix<double>::Zero(a.rows(), b.cols());
-  for (Index i = 0; i < c.size(); ++i) {
+  for (Index i = 0; i < c.size() && a.cols() > 0; ++i) {
     const T *left = a.data() + i / c.cols() * a.cols(), *right = b.data() + i % c.cols();
     for (Index k = 0, depth = a.cols(), step = b.cols(); k < depth; ++k)
       c.data()[i] = fold(c.data()[i], left[k], right[k * step]);

@@ -43,6 +43,7 @@ TEST_CASE("several threads may predict with one model at once", "[training][thre
   std::array<std::vector<int>, 4> results;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(results.size());
     for (std::vector<int>& result : results) threads.emplace_back([&] { result = model.predict(data.x); });
   }
   for (const std::vector<int>& result : results) CHECK(result == model.predict(data.x, 1));

@@ -27,7 +27,7 @@ inline RowVector<double> distance_terms(const Geometry& geometry, const Matrix<d
   }
   const double length = minkowski_length(z.data(), &geometry.prototypes(k, 0), u.size(), metric.p),
                largest = u.cwiseAbs().maxCoeff();
-  if (length == 0) return u;
+  if (length == 0) return RowVector<double>::Zero(u.size());
   const RowVector<double> weights =
       u.unaryExpr([&](double gap) { return std::pow(std::abs(gap) / largest, metric.p); });
   return weights * (length / weights.sum());

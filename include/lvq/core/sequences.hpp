@@ -20,8 +20,7 @@ class Sequences {
 
   template <class Derived>
   void push_back(const Eigen::MatrixBase<Derived>& sequence) {
-    const Matrix<T> steps = sequence.template cast<T>();
-    push_back(ConstView<T>(steps));
+    push_back(ConstView<T>(Matrix<T>(sequence.template cast<T>())));
   }
 
   void push_back(ConstView<T> sequence) {

@@ -85,10 +85,9 @@ class MatrixStack {
   const Matrix<T>& values() const { return values_; }
   Matrix<T>& values() { return values_; }
 
-  MetricShape shape(List<Index> owner) const {
-    return {.kind = MetricShape::Kind::quadratic,
-            .matrices = unstack(values_, count_, rank_),
-            .owner = std::move(owner)};
+  MetricShape shape(const List<Index>& owner) const {
+    return {
+        .kind = MetricShape::Kind::quadratic, .matrices = unstack(values_, count_, rank_), .owner = owner};
   }
 
  private:

@@ -76,11 +76,11 @@ class Writer {
 /// The statements that add prototype k's distance, or something in the same order, to d, given u = z - w.
 inline std::string distance_code(const MetricShape& metric, Index rank) {
   const std::string each = "  for (j = 0; j < @_WIDTH; ++j) ", gap = "(u[j] < 0 ? -u[j] : u[j])";
-  const std::string squares = each + "d += u[j] * u[j];\n";
+  std::string squares = each + "d += u[j] * u[j];\n";
   if (metric.kind == MetricShape::Kind::diagonal) return each + "d += @_relevances[j] * u[j] * u[j];\n";
   if (metric.kind == MetricShape::Kind::minkowski && metric.p != 2) {
     if (metric.p == 1) return each + "d += " + gap + ";\n";
-    const std::string largest = each + "d = " + gap + " > d ? " + gap + " : d;\n";
+    std::string largest = each + "d = " + gap + " > d ? " + gap + " : d;\n";
     if (!is_finite(metric.p)) return largest;
     const std::string p = number_literal(metric.p);
     return "  double sum = 0;\n" + largest + each + "sum += d > 0 ? pow(" + gap + " / d, " + p +

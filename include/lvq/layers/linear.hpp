@@ -35,14 +35,14 @@ class Linear {
     if (!gradient.empty()) kernel::multiply_add(kernel::transposed(dy), x, gradient);
   }
 
-  Parameter<T> parameter(std::string name, bool unit_rows = false) {
-    return encoder_parameter(std::move(name), weights_, outputs_, inputs_, unit_rows);
+  Parameter<T> parameter(const std::string& name, bool unit_rows = false) {
+    return encoder_parameter(name, weights_, outputs_, inputs_, unit_rows);
   }
 
   /// At the default rate, Adam moves a layer's weight by 0.003.
-  static Parameter<T> encoder_parameter(std::string name, Matrix<T>& value, Index rows, Index cols,
+  static Parameter<T> encoder_parameter(const std::string& name, Matrix<T>& value, Index rows, Index cols,
                                         bool unit_rows = false) {
-    return {.name = std::move(name),
+    return {.name = name,
             .value = &value,
             .rows = rows,
             .cols = cols,

@@ -64,7 +64,7 @@ inline void flatten(Matrix<double>& samples, Matrix<double>& prototypes) {
 
 template <class T>
 Figure scatter(const Subject<T>& subject, const Cloud& samples, const Cloud& prototypes,
-               const std::string& x_name, const std::string& y_name, std::string title,
+               const std::string& x_name, const std::string& y_name, const std::string& title,
                const std::string& caption) {
   const bool crowded = subject.shown_classes() > categories;
   Svg svg(crowded ? full_width : half_width);
@@ -87,8 +87,8 @@ Figure scatter(const Subject<T>& subject, const Cloud& samples, const Cloud& pro
     taken.push_back(at);
   }
   class_legend(svg, subject);
-  return svg.finish(std::move(title), "Small marks are samples and outlined ones prototypes, " + caption +
-                                          subject.class_limit());
+  return svg.finish(
+      title, "Small marks are samples and outlined ones prototypes, " + caption + subject.class_limit());
 }
 
 }  // namespace detail
