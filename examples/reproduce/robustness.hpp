@@ -64,20 +64,22 @@ inline void audit(const std::string& name, const lvq::Model<float>& model, const
   add("0", "salt and pepper", lvq::salt_and_pepper(model, test.x, test.y, box).distance, 12);
 }
 
-/// One prototype per class, on the first 2,000 test images. "accuracy" is GTLVQ's.
+/// On every fifth test image. "accuracy" is that of GTLVQ with 10 prototypes per class, on all of them.
 inline Json attacks(const Context& context) {
   const Task task = mnist(context);
+  lvq::List<lvq::Index> rows = lvq::indices(task.test.x.rows());
+  std::erase_if(rows, [](lvq::Index row) { return row % 5 != 0; });
+  const std::tuple<const char*, Recipe, Json> models[] = {
+      {"glvq-1", glvq_1(), 1.46},        {"glvq-128", glvq_128(), 2.05}, {"gmlvq-1", gmlvq_1(), 0.46},
+      {"gmlvq-49", gmlvq_49(), nullptr}, {"gtlvq-1", gtlvq_1(), 2.06},   {"gtlvq-10", gtlvq_10(), 2.24}};
   Json result;
-  for (const auto& [name, recipe, published] :
-       {std::tuple("glvq-1", glvq_1(), 1.46), std::tuple("gmlvq-1", gmlvq_1(), 0.46),
-        std::tuple("gtlvq-1", gtlvq_1(), 2.06)}) {
+  for (const auto& [name, recipe, published] : models) {
     const auto model = recipe.model->clone();
     const double accuracy = task.fit_and_score(*model, recipe.options);
     result["accuracy"] = accuracy;
     result["models"].push_back(
         {{"model", name}, {"accuracy", accuracy}, {"published_worst_euclidean_median", published}});
-    audit(name, *model, part_of(task.test, lvq::indices(std::min<lvq::Index>(2000, task.test.x.rows()))),
-          result);
+    audit(name, *model, part_of(task.test, rows), result);
   }
   return result;
 }
@@ -102,7 +104,7 @@ inline std::vector<Experiment> robustness_experiments() {
              result["published_certified_accuracy"] = 0.791;
              return result;
            }},
-          {"mnist-attacks", 0.945, attacks}};
+          {"mnist-attacks", 0.974, attacks}};
 }
 
 }  // namespace reproduce

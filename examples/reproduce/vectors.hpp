@@ -18,6 +18,7 @@ Recipe as_in_thesis(lvq::Index prototypes, int epochs, std::optional<double> met
 inline Recipe glvq_1() { return as_in_thesis<models::Glvq>(1, 20); }
 inline Recipe glvq_128() { return as_in_thesis<models::Glvq>(128, 12); }
 inline Recipe gmlvq_1() { return as_in_thesis<models::Gmlvq>(1, 12, 0.001); }
+inline Recipe gmlvq_49() { return as_in_thesis<models::Gmlvq>(49, 6, 0.0005); }
 inline Recipe gtlvq_1() { return as_in_thesis<models::Gtlvq>(1, 30); }
 inline Recipe gtlvq_10() { return as_in_thesis<models::Gtlvq>(10, 12); }
 
@@ -92,7 +93,7 @@ inline std::vector<Experiment> vector_experiments() {
   return {on_mnist("mnist-glvq-1", 0.833, glvq_1()),
           on_mnist("mnist-glvq-128", 0.959, glvq_128()),
           on_mnist("mnist-gmlvq-1", 0.883, gmlvq_1()),
-          on_mnist("mnist-gmlvq-49", 0.928, as_in_thesis<models::Gmlvq>(49, 6, 0.0005)),
+          on_mnist("mnist-gmlvq-49", 0.928, gmlvq_49()),
           on_mnist("mnist-gtlvq-1", 0.945, gtlvq_1()),
           on_mnist("mnist-gtlvq-10", 0.974, gtlvq_10()),
           on_mnist("mnist-best", {}, best),
