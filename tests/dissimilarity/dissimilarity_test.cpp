@@ -43,7 +43,7 @@ TEST_CASE("gradients hold at widths that take the vectorised and sharded paths",
 
 TEMPLATE_TEST_CASE("distances and winners equal the plain formula at awkward sizes", "[dissimilarity]", float,
                    double) {
-  const Index features = GENERATE(5, 17, 67);
+  const Index features = GENERATE(5, 17, 67, 261);
   const auto data = test::blobs<TestType>(101, features, 3, 0.5);
   test::with_each_instruction_set([&] {
     for (const auto& model : test::vector_models<TestType>(features == 17 ? 7 : 1)) {

@@ -50,7 +50,7 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
     return kernel::dot(scratch, relevances_.data(), n);
   }
   void distances(const Block<T>& block) const {
-    points_.distances(block.codes, block.distances, block.slack);
+    points_.distances(block.codes, weighted_.view(), block.distances, block.slack);
   }
 
   void add_gradients(const Backward<T>& backward) const {

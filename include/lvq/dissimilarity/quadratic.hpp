@@ -67,7 +67,7 @@ class Quadratic : public DissimilarityBase<Quadratic<T>, T> {
 
   T distance(const T* x, const T* w, Index /*k*/, T* scratch) const { return q_.distance(x, w, 0, scratch); }
   void distances(const Block<T>& block) const {
-    points_.distances(block.codes, block.distances, block.slack);
+    points_.distances(block.codes, projected_.view(), block.distances, block.slack);
   }
 
   bool rank(const Block<T>& block) const {

@@ -24,7 +24,7 @@ class SquaredEuclidean : public DissimilarityBase<SquaredEuclidean<T>, T> {
     return kernel::squared_distance(x, w, this->features());
   }
   void distances(const Block<T>& block) const {
-    points_.distances(block.samples, block.distances, block.slack);
+    points_.distances(block.samples, block.prototypes, block.distances, block.slack);
   }
   bool rank(const Block<T>& block) const {
     return search_.distances(block.samples, block.prototypes, block.distances, block.slack);

@@ -106,7 +106,7 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
 
   /// |x - w|^2 less what the set spans; every theta comes from one product.
   void distances(const Block<T>& block) const {
-    points_.distances(block.samples, block.distances, block.slack);
+    points_.distances(block.samples, block.prototypes, block.distances, block.slack);
     packed_.multiply(block.samples, block.codes, kernel::repeated(offsets_.data()));
     parallel_each(block.samples.rows, 4 * block.codes.cols, [&](Index i) {
       const ConstView<T> theta(block.codes.row(i), count_, r_);

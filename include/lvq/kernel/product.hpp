@@ -107,11 +107,14 @@ class Packed {
   Index depth_ = 0, cols_ = 0, lanes_ = 1, width_ = 1, panels_ = 0, borrowed_ = 0;
 };
 
+/// Whether a product with so few rows or columns, and so deep, is faster as dot products than from panels.
+inline bool narrow(Index side, Index depth) { return side <= 12 && depth >= 256; }
+
 /// c = start + a * b, for a right factor that is used once.
 template <class T>
 void multiply(const std::type_identity_t<Operand<T>>& a, const std::type_identity_t<Operand<T>>& b, View<T> c,
               std::type_identity_t<ConstView<T>> start = {}) {
-  if (std::min(c.rows, c.cols) <= 12 && a.cols >= 256 && a.col_step == 1 && b.row_step == 1) {
+  if (narrow(std::min(c.rows, c.cols), a.cols) && a.col_step == 1 && b.row_step == 1) {
     const ConstView<T> left(a.data, a.rows, a.cols, a.row_step), right(b.data, b.cols, b.rows, b.col_step);
     return dispatch([&](auto cpu) { multiply_rows(cpu, left, right, start, c); });
   }

@@ -18,13 +18,13 @@ class BoundedSearch {
     Random random(0);
     const Matrix<T> directions = principal_directions(points.copy(), sketch_size, random);
     directions_.pack(kernel::transposed(directions));
-    Matrix<T> sketches(points.rows, sketch_size + 1);
+    sketches_.resize(points.rows, sketch_size + 1);
     largest_square_ = 0;
     for (Index k = 0; k < points.rows; ++k) {
       largest_square_ = std::max(largest_square_, kernel::squared_norm(points.row(k), points.cols));
     }
-    sketch(points, sketches);
-    sketches_.assign(sketches);
+    sketch(points, sketches_);
+    packed_sketches_.assign(sketches_);
   }
 
   /// Fills `out` with squared distances, or with lower bounds where those exceed the least distance by more
@@ -54,7 +54,7 @@ class BoundedSearch {
     thread_local Buffer<T> buffer;
     const View<T> sketches = buffer.shape(samples.rows, sketch_size + 1);
     sketch(samples, sketches);
-    sketches_.distances(sketches, out, slack);
+    packed_sketches_.distances(sketches, sketches_, out, slack);
     const T rounding = rounding_of_sum<T>(points.cols);
     // A lone distance costs several times its share of a product.
     Index budget = samples.rows * points.rows / 24;
@@ -72,6 +72,9 @@ class BoundedSearch {
       const Index first = kernel::argmin(row, out.cols);
       T best = row[first] = exact(first);
       T reach = limit(best);
+      // Where a bound rules out next to nothing, give up before spending the budget.
+      if (i == 0 && std::count_if(row, row + out.cols, [&](T d) { return d > reach; }) < out.cols / 16)
+        return false;
       kernel::for_each_at_most(row, out.cols, reach, [&](Index k) {
         if (k == first || row[k] > reach || --budget < 0) return;
         row[k] = exact(k);
@@ -84,7 +87,8 @@ class BoundedSearch {
 
   bool usable_ = false;
   kernel::Packed<T> directions_;
-  PointSet<T> sketches_;
+  Matrix<T> sketches_;
+  PointSet<T> packed_sketches_;
   T largest_square_ = 0;
 };
 

@@ -38,7 +38,7 @@ Matrix<T> kmeans(const Matrix<T>& points, Index count, Random& random) {
   List<Index> owners;
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
     packed.assign(centres);
-    const List<Index> before = std::exchange(owners, packed.nearest(points));
+    const List<Index> before = std::exchange(owners, packed.nearest(points, centres));
     if (owners == before) break;
     List<Index> sizes(count, 0);
     for (Index i = 0; i < points.rows(); ++i) {  // running means

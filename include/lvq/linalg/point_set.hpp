@@ -13,12 +13,14 @@ T rounding_of_sum(Index n) {
   return std::numeric_limits<T>::epsilon() * (8 + 2 * std::sqrt(static_cast<T>(n)));
 }
 
-/// Points packed for squared Euclidean distances through one product: |x|^2 - 2 x.w + |w|^2.
+/// Squared Euclidean distances to some points through one product: |x|^2 - 2 x.w + |w|^2. Each method takes
+/// the points that were assigned, since a few long ones are read in place: a packed copy would only add to
+/// what passes between cores at each step.
 template <class T>
 class PointSet {
  public:
   void assign(ConstView<T> points) {
-    packed_.pack(kernel::transposed(points));
+    if (!kernel::narrow(points.rows, points.cols)) packed_.pack(kernel::transposed(points));
     offsets_.resize(points.rows);
     parallel_each(points.rows, points.cols,
                   [&](Index k) { offsets_[k] = T{-0.5} * kernel::squared_norm(points.row(k), points.cols); });
@@ -27,24 +29,32 @@ class PointSet {
   }
 
   /// The terms cancel, so slack[i] receives how far sample i's distances may be off.
-  void distances(ConstView<T> samples, View<T> out, T* slack) const {
-    packed_.multiply(samples, out, kernel::repeated(offsets_.data()));
-    parallel_each(samples.rows, samples.cols + out.cols, [&](Index i) {
-      const T square = kernel::squared_norm(samples.row(i), samples.cols);
-      kernel::dispatch([&](auto cpu) { complete_squares(cpu, out.row(i), square, out.cols); });
-      slack[i] = rounding_ * (square + largest_square_);
+  void distances(ConstView<T> samples, ConstView<T> points, View<T> out, T* slack) const {
+    const bool in_place = kernel::narrow(points.rows, points.cols);
+    const ConstView<T> start = kernel::repeated(offsets_.data());
+    if (!in_place) packed_.multiply(samples, out, start);
+    parallel_for(samples.rows, 12 * grain_for(12 * (samples.cols + out.cols)), [&](Index begin, Index end) {
+      if (in_place) {
+        kernel::multiply(samples.middle_rows(begin, end - begin), kernel::transposed(points),
+                         out.middle_rows(begin, end - begin), start);
+      }
+      for (Index i = begin; i < end; ++i) {
+        const T square = kernel::squared_norm(samples.row(i), samples.cols);
+        kernel::dispatch([&](auto cpu) { complete_squares(cpu, out.row(i), square, out.cols); });
+        slack[i] = rounding_ * (square + largest_square_);
+      }
     });
   }
 
   /// The nearest point to each sample, up to that slack.
-  List<Index> nearest(ConstView<T> samples) const {
+  List<Index> nearest(ConstView<T> samples, ConstView<T> points) const {
     constexpr Index block = 96;
     List<Index> found(samples.rows);
     parallel_for(samples.rows, block, [&](Index begin, Index end) {
       thread_local Buffer<T> buffer;
       const View<T> out = buffer.shape(end - begin, offsets_.size());
       T slack[block];
-      distances(samples.middle_rows(begin, out.rows), out, slack);
+      distances(samples.middle_rows(begin, out.rows), points, out, slack);
       for (Index i = 0; i < out.rows; ++i) found[begin + i] = kernel::argmin(out.row(i), out.cols);
     });
     return found;

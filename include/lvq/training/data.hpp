@@ -112,9 +112,12 @@ struct Batch {
   /// Writes samples `first` and on, augmented and scaled, to the rows of `out`.
   void gather(const Scaler<T>& scaler, Index first, View<T> out) const {
     parallel_each(out.rows, out.cols, [&](Index i) {
-      const Index upcoming = row(std::min(first + i + 3, size() - 1));
-      if (!scaler.apply(raw(first + i, out.row(i)).data, out.row(i), data.x[upcoming].data))
-        data.x.refuse(row(first + i));
+      const auto ahead = [&](Index by) { return data.x[row(std::min(first + i + by, size() - 1))].data; };
+      // Shuffled rows miss every cache: ask early for a later row's pages, and for this one's class.
+      __builtin_prefetch(ahead(6));
+      __builtin_prefetch(ahead(6) + out.cols - 1);
+      __builtin_prefetch(&data.classes[row(first + i)]);
+      if (!scaler.apply(raw(first + i, out.row(i)).data, out.row(i), ahead(2))) data.x.refuse(row(first + i));
     });
   }
 };

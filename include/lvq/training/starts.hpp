@@ -129,7 +129,7 @@ class Starter {
     PointSet<T> points;
     points.assign(prototypes);
     const Matrix<T> sample = scaled_sample(data_.x, rows, rows.size(), scaler_, random);
-    const List<Index> owners = points.nearest(sample);
+    const List<Index> owners = points.nearest(sample, prototypes);
     for (Index i = 0; i < rows.size(); ++i) shares[owners[i]].push_back(rows[i]);
   }
 
