@@ -16,10 +16,13 @@ CASES = ["glvq-1", "glvq-128", "gmlvq-1", "local-gmlvq-1", "gtlvq-1", "gtlvq-10"
 PEERS = {"pytorch": "PyTorch", "prototorch": "ProtoTorch", "sklvq": "sklvq"}
 ACCURACIES = {"glvq": 0.88, "gmlvq": 0.91}
 PATIENCE = 60  # seconds for one attempt at an accuracy
+# Lets the peers keep freed memory, which spares their large temporaries a page fault at each step.
+HEAP = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 32)}
 
 
-def output(*command: object, timeout: float | None = None) -> Any:
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, timeout=timeout, check=False)
+def output(*command: object, timeout: float | None = None, env: dict[str, str] | None = None) -> Any:
+    words = [str(word) for word in command]
+    done = subprocess.run(words, capture_output=True, text=True, timeout=timeout, env=env, check=False)
     if done.returncode != 0:
         sys.exit(done.stderr)
     return json.loads(done.stdout or "null")
@@ -35,9 +38,8 @@ class Bench:
         return {b["name"].removesuffix("/real_time"): b["items_per_second"] for b in found["benchmarks"]}
 
     def peer(self, who: str, case: str, *options: object, timeout: float | None = None) -> Any:
-        return output(
-            sys.executable, Path(__file__).with_name("run_peer.py"), who, case, self.data, *options, timeout=timeout
-        )
+        script = Path(__file__).with_name("run_peer.py")
+        return output(sys.executable, script, who, case, self.data, *options, timeout=timeout, env=os.environ | HEAP)
 
     def rates(self, who: str, case: str) -> dict[str, float] | None:
         if who != "lvq":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -18,8 +19,27 @@ class Model:
     block: int = 2048
 
 
+class SquaredLengths(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
+    """Along the last axis, with one pass each way and no temporary."""
+
+    @staticmethod
+    def forward(context: Any, rows: Tensor) -> Tensor:
+        context.save_for_backward(rows)
+        return torch.linalg.vector_norm(rows, dim=-1).square_()
+
+    @staticmethod
+    def backward(context: Any, pull: Tensor) -> Tensor:
+        return context.saved_tensors[0] * (2 * pull).unsqueeze(-1)
+
+
+def squared_lengths(rows: Tensor) -> Tensor:
+    if rows.requires_grad and torch.is_grad_enabled():
+        return SquaredLengths.apply(rows)
+    return torch.linalg.vector_norm(rows, dim=-1).square_()
+
+
 def squared_distances(samples: Tensor, points: Tensor) -> Tensor:
-    return torch.addmm(points.square().sum(1), samples, points.t(), alpha=-2).add_((samples * samples).sum(1)[:, None])
+    return torch.addmm(squared_lengths(points), samples, points.t(), alpha=-2).add_(squared_lengths(samples)[:, None])
 
 
 def glvq(points: Tensor) -> Model:
@@ -39,7 +59,7 @@ def orthonormal(count: int, rank: int) -> Tensor:
 
 def spanned(x: Tensor, points: Tensor, rows: Tensor) -> Tensor:
     offsets = torch.bmm(rows, points.unsqueeze(2)).flatten()
-    return torch.addmm(offsets, x, rows.view(-1, 784).t(), beta=-1).square().view(len(x), len(points), -1).sum(2)
+    return squared_lengths(torch.addmm(offsets, x, rows.view(-1, 784).t(), beta=-1).view(len(x), len(points), -1))
 
 
 def local_gmlvq(points: Tensor) -> Model:
