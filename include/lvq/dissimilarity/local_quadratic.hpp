@@ -47,10 +47,7 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
       kernel::multiply(prototypes.middle_rows(k, 1), kernel::transposed(q_[owner_[k]]),
                        View<T>(offsets_).middle_rows(k, 1));
     });
-    longest_ = 0;
-    for (Index k = 0; k < prototypes.rows; ++k) {
-      longest_ = std::max(longest_, std::sqrt(kernel::squared_norm(prototypes.row(k), prototypes.cols)));
-    }
+    longest_ = longest_row(prototypes);
   }
 
   Index code_size() const { return q_.count() * q_.rank(); }

@@ -8,6 +8,15 @@
 
 namespace lvq {
 
+/// The largest Euclidean length among the rows.
+template <class T>
+T longest_row(ConstView<T> rows) {
+  T square = 0;
+  for (Index i = 0; i < rows.rows; ++i)
+    square = std::max(square, kernel::squared_norm(rows.row(i), rows.cols));
+  return std::sqrt(square);
+}
+
 /// What the quadratic dissimilarities share: `count` matrices Q of rank x features, stacked, each kept at
 /// trace(Q'Q) = 1.
 template <class T>
@@ -66,8 +75,11 @@ class MatrixStack {
     List<double> terms(count_, 0.0);
     parallel_each(count_, rank_ * rank_ * features_, [&](Index m) {
       Matrix<double> q = (*this)[m].copy().template cast<double>();
-      Matrix<double> gram = kernel::product<double>(q, kernel::transposed(q));
-      gram.diagonal().array() += 1e-12;  // keeps a collapsed matrix finite
+      Matrix<double> gram(rank_, rank_);
+      for (Index i = 0; i < rank_; ++i) {
+        for (Index j = 0; j <= i; ++j) gram(i, j) = gram(j, i) = kernel::dot(&q(i, 0), &q(j, 0), features_);
+        gram(i, i) += 1e-12;  // keeps a collapsed matrix finite
+      }
       require(factor_cholesky(gram),
               "training diverged: a regularised matrix is singular; lower the learning rate");
       for (Index j = 0; j < rank_; ++j) terms[m] -= 2 * regularization_ * std::log(gram(j, j));

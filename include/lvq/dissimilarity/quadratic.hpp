@@ -53,13 +53,20 @@ class Quadratic : public DissimilarityBase<Quadratic<T>, T> {
   void finish(ConstView<T> prototypes) {
     linear_ = q_.rank() * (prototypes.rows + prototypes.cols) >= prototypes.rows * prototypes.cols;
     if (!linear_) return;
-    const Matrix<double> q = q_.values().template cast<double>(),
-                         w = prototypes.copy().template cast<double>();
-    const Matrix<double> projected = kernel::product<double>(w, kernel::transposed(q));
-    const Matrix<T> slopes = (-2 * kernel::product<double>(projected, q)).template cast<T>();
+    // In double, by rows: a product would make a float model compile a second set of tiles.
+    const Matrix<double> q = q_.values().template cast<double>();
+    Matrix<T> slopes(prototypes.rows, q.cols());
+    intercepts_.resize(prototypes.rows);
+    parallel_each(prototypes.rows, q.size(), [&](Index k) {
+      const List<double> w = std::vector<double>(prototypes.row(k), prototypes.row(k) + q.cols());
+      List<double> slope(q.cols(), 0.0);
+      for (Index j = 0; j < q.rows(); ++j)
+        kernel::add_scaled(slope.data(), -2 * kernel::dot(&q(j, 0), w.data(), w.size()), &q(j, 0), w.size());
+      for (Index j = 0; j < w.size(); ++j) slopes(k, j) = static_cast<T>(slope[j]);
+      intercepts_(k) = static_cast<T>(kernel::dot(slope.data(), w.data(), w.size()) / -2);
+    });
     slopes_.pack(kernel::transposed(slopes));
-    intercepts_ = projected.rowwise().squaredNorm().transpose().template cast<T>();
-    steepest_ = slopes.rowwise().norm().maxCoeff();
+    steepest_ = longest_row<T>(slopes);
   }
 
   Index code_size() const { return q_.rank(); }
