@@ -41,7 +41,10 @@ class Packed {
     constexpr Index deepest = 1024;  // a slice of a panel stays in the second-level cache,
     constexpr Index tallest = 192;   // beside this many rows of a
     constexpr Index task_rows = 24;  // a multiple of every tile's height
-    for (Index k = 0; k == 0 || k < depth_; k += deepest, start = c) {
+    for (Index i = 0; depth_ == 0 && i < c.rows; ++i) {  // an empty sum, whose factors may have no memory
+      for (Index j = 0; j < c.cols; ++j) c(i, j) = start.data != nullptr ? start(i, j) : 0;
+    }
+    for (Index k = 0; k < depth_; k += deepest, start = c) {
       const Index depth = std::min(deepest, depth_ - k);
       const auto run = [&](Index top, Index height, Index p) {
         const Index left = p * width_;
