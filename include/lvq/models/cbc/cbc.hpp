@@ -53,7 +53,6 @@ class Cbc final : public Configured<Cbc<D, S, O, Extractor>, ComponentModel<type
   }
 
   /// May be changed between runs.
-
   void use_squared_error(bool on) { options_.squared_error = on; }
 
   const D& detection() const { return fitted_pipeline().detection; }

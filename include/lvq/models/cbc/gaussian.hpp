@@ -15,7 +15,7 @@ class Gaussian {
 
   struct Options {
     /// In the units of the scaled or extracted features. By default twice the mean squared distance of a
-    /// sample to its nearest component at the start.
+    /// sample to its two nearest components at the start; from one alone, outliers would detect nothing.
     std::optional<double> sigma = {};
     bool learn_sigma = false;
 

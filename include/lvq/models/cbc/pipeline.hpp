@@ -61,20 +61,21 @@ class CbcPipeline {
     });
   }
 
-  /// The mean over the images of the least squared distance between a patch and a component.
+  /// The mean squared distance of an image's two nearest components, each from its nearest patch.
   double usual_distance(ConstView<T> images) const {
     Tape tape;
     double sum = 0;
     const RowVector<T> squares = features.rowwise().squaredNorm();
     for (Index i = 0; i < images.rows; ++i) {
       detect(images.middle_rows(i, 1), tape, false);
-      double least = infinity;
+      List<double> least(squares.size(), infinity);
       for (Index p = 0; p < tape.patches.rows; ++p) {
         const double square = kernel::squared_norm(tape.patches.row(p), tape.patches.cols);
         for (Index v = 0; v < squares.size(); ++v)
-          least = std::min(least, square - 2 * tape.products.view()(p, v) + squares(v));
+          least[v] = std::min(least[v], square - 2 * tape.products.view()(p, v) + squares(v));
       }
-      sum += least;
+      std::sort(least.begin(), least.end());
+      sum += (least[0] + least[std::min<Index>(1, least.size() - 1)]) / 2;
     }
     return sum / static_cast<double>(images.rows);
   }
