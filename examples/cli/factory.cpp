@@ -59,8 +59,11 @@ class Builder {
     if (s_.name == "local-gmlvq") return vector<models::LocalGmlvq>();
     if (s_.name == "gtlvq") return vector<models::Gtlvq>();
     if (s_.name == "restricted-gtlvq") return vector<models::RestrictedGtlvq>();
-    if (s_.name == "cbc")
-      return take(s_.detection) == "gaussian" ? cbc<models::GaussianCbc>() : cbc<models::CosineCbc>();
+    if (s_.name == "cbc") {
+      // The cosine of z-scores cannot see a class that lies near the table's centre.
+      const std::string detection = take(s_.detection).value_or(image_.empty() ? "gaussian" : "cosine");
+      return detection == "gaussian" ? cbc<models::GaussianCbc>() : cbc<models::CosineCbc>();
+    }
     const Name latent = take(s_.dissimilarity);
     if (latent == "quadratic") return reclvq<models::QuadraticRecLvq>();
     return latent == "tangent" ? reclvq<models::TangentRecLvq>() : reclvq<models::EuclideanRecLvq>();
@@ -104,6 +107,7 @@ class Builder {
   ModelPointer cbc() {
     lvq::require(!image_.empty() || !(s_.patch || s_.pool || s_.cnn),
                  "--patch, --pool and --cnn need images");
+    if (image_.empty() && s_.squashing.value_or("hinge") == "hinge") s_.hinge = s_.hinge.value_or(0.1);
     auto options = common<M>("hinge");
     const lvq::Index patch = take(s_.patch).value_or(0);
     options.structure = {.components = take(s_.components),

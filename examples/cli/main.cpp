@@ -43,7 +43,8 @@ void add_model(CLI::App& command, ModelSettings& m) {
   command.add_option("--squashing", m.squashing, "(softplus; hinge for cbc)")
       ->transform(one_of({"softplus", "identity", "sigmoid", "swish", "hinge", "elu"}));
   command.add_option("--slope", m.slope, "Of softplus, sigmoid or swish");
-  command.add_option("--hinge", m.hinge, "Trains under a hinge with this margin");
+  command.add_option("--hinge", m.hinge,
+                     "Trains under a hinge with this margin (cbc: 0.1 for tables, 0.3 for images)");
   command
       .add_option("--margin", m.margin,
                   "What is squashed (relative); boundary with --hinge trains for a certified radius")
@@ -53,7 +54,8 @@ void add_model(CLI::App& command, ModelSettings& m) {
       ->transform(one_of({"none", "common", "per-column", "peak"}));
   command.option_defaults()->group("cbc");
   command.add_option("--components", m.components, "(one per class)");
-  command.add_option("--detection", m.detection, "(cosine)")->transform(one_of({"cosine", "gaussian"}));
+  command.add_option("--detection", m.detection, "(gaussian for tables, cosine for images)")
+      ->transform(one_of({"cosine", "gaussian"}));
   command.add_option("--patch", m.patch, "Side of the components, in pixels (the whole image)");
   command.add_option("--pool", m.pool, "Max pooling over the detections of patches (1)");
   command.add_option("--reasonings", m.reasonings, "Per class (1)");

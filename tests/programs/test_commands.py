@@ -25,6 +25,13 @@ def test_every_model_learns_a_table(lvq, table, model):
     assert sum(map(sum, result["confusion"])) == 90
 
 
+def test_cbc_finds_a_class_at_the_centre_of_a_table(lvq):
+    labels = np.arange(300) % 3
+    x = np.random.default_rng(0).normal(size=(300, 2)) + 8 * labels[:, None]
+    np.savetxt("line.csv", np.c_[x, labels], fmt="%g", delimiter=",", header="u,v,label", comments="")
+    assert lvq.json("cross-validate", "line.csv", "--model", "cbc")["accuracy"] > 0.99
+
+
 def test_prediction_matches_columns_by_name_and_adds_columns(lvq, table):
     lvq("train", table, "--model", "gmlvq", "--calibrate", "--out", "m.lvq")
     Path("new.csv").write_text("mass;remark;noise;width\n6000;x;0,1;0\n0;y;0,1;0,006\n0;z;0,1;0,003\n")
