@@ -70,13 +70,13 @@ class Builder {
   }
 
   template <class M>
-  typename M::Options common(const char* usual_squashing) {
+  typename M::Options common(const char* usual_squashing, double usual_hinge = lvq::Hinge().margin) {
     typename M::Options options;
     const std::string squashing = s_.squashing.value_or(s_.hinge ? "hinge" : usual_squashing);
     options.squashing.select(squashing);
     options.squashing.visit([&](auto& chosen) {
       if constexpr (requires { chosen.slope; }) chosen.slope = take(s_.slope).value_or(chosen.slope);
-      if constexpr (requires { chosen.margin; }) chosen.margin = take(s_.hinge).value_or(chosen.margin);
+      if constexpr (requires { chosen.margin; }) chosen.margin = take(s_.hinge).value_or(usual_hinge);
     });
     lvq::require(!s_.slope && !s_.hinge, s_.slope ? "--slope" : "--hinge", " does not apply to --squashing ",
                  squashing);
@@ -107,8 +107,7 @@ class Builder {
   ModelPointer cbc() {
     lvq::require(!image_.empty() || !(s_.patch || s_.pool || s_.cnn),
                  "--patch, --pool and --cnn need images");
-    if (image_.empty() && s_.squashing.value_or("hinge") == "hinge") s_.hinge = s_.hinge.value_or(0.1);
-    auto options = common<M>("hinge");
+    auto options = common<M>("hinge", image_.empty() ? 0.1 : lvq::Hinge().margin);
     const lvq::Index patch = take(s_.patch).value_or(0);
     options.structure = {.components = take(s_.components),
                          .image = image_,
