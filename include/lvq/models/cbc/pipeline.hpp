@@ -61,7 +61,8 @@ class CbcPipeline {
     });
   }
 
-  /// The mean squared distance of an image's two nearest components, each from its nearest patch.
+  /// The mean squared distance of an image's two nearest components, each from its nearest patch. Each
+  /// version counts as a component.
   double usual_distance(ConstView<T> images) const {
     Tape tape;
     double sum = 0;
@@ -74,8 +75,9 @@ class CbcPipeline {
         for (Index v = 0; v < squares.size(); ++v)
           least[v] = std::min(least[v], square - 2 * tape.products.view()(p, v) + squares(v));
       }
-      std::sort(least.begin(), least.end());
-      sum += (least[0] + least[std::min<Index>(1, least.size() - 1)]) / 2;
+      const Index second = std::min<Index>(1, least.size() - 1);
+      std::nth_element(least.begin(), least.begin() + second, least.end());
+      sum += (least[0] + least[second]) / 2;
     }
     return sum / static_cast<double>(images.rows);
   }
