@@ -24,8 +24,8 @@ TEMPLATE_TEST_CASE("products equal the plain formula at awkward sizes", "[kernel
   using T = TestType;
   using Sizes = std::array<Index, 3>;
   const Sizes sizes =
-      GENERATE(Sizes{1, 1, 1}, Sizes{2, 70, 3}, Sizes{5, 263, 14}, Sizes{7, 5, 17}, Sizes{13, 33, 65},
-               Sizes{49, 9, 129}, Sizes{193, 3, 47}, Sizes{25, 1031, 21}, Sizes{3, 0, 2});
+      GENERATE(Sizes{1, 1, 1}, Sizes{2, 70, 3}, Sizes{5, 263, 14}, Sizes{14, 256, 11}, Sizes{7, 5, 17},
+               Sizes{13, 33, 65}, Sizes{49, 9, 129}, Sizes{193, 3, 47}, Sizes{25, 1031, 21}, Sizes{3, 0, 2});
   lvq::Random random(1);
   const Matrix<T> a = random.normal<T>(sizes[0], sizes[1]), b = random.normal<T>(sizes[1], sizes[2]),
                   start = random.normal<T>(sizes[0], sizes[2]);

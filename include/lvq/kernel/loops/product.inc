@@ -54,35 +54,46 @@ void multiply_panel(Cpu cpu, std::integral_constant<Fold, fold> how, const Opera
   tiles<fold, vectors>(a, panel, start, c);
 }
 
-/// c = start + a * b', as dot products of rows, a square of them at a time. For a narrow result it beats the
+template <int height, int width, class T>
+LVQ_INLINE void add_row_products(Vector<T> (&sums)[height][width], const T* const (&a)[height],
+                                 ConstView<T> b, Index k, Index count) {
+  Vector<T> right[width];
+  LVQ_UNROLL for (int j = 0; j < width; ++j) right[j] = load(b.row(j) + k, count);
+  LVQ_UNROLL for (int i = 0; i < height; ++i) {
+    const Vector<T> entries = load(a[i] + k, count);
+    LVQ_UNROLL for (int j = 0; j < width; ++j) sums[i][j] += entries * right[j];
+  }
+}
+
+/// Fills `height` rows of c from (top, left) on, `width` columns at a time and the rest with narrower tiles.
+template <int height, int width, class T>
+LVQ_INLINE void dot_tiles(ConstView<T> a, ConstView<T> b, ConstView<T> start, View<T> c, Index top,
+                          Index left) {
+  const T* rows[height];
+  LVQ_UNROLL for (int i = 0; i < height; ++i) rows[i] = a.row(std::min(top + i, a.rows - 1));
+  for (; left + width <= b.rows; left += width) {
+    const ConstView<T> right = b.middle_rows(left, width);
+    Vector<T> sums[height][width] = {};
+    Index k = 0;
+    for (; k + lanes<T> <= a.cols; k += lanes<T>) add_row_products(sums, rows, right, k, lanes<T>);
+    if (k < a.cols) add_row_products(sums, rows, right, k, a.cols - k);
+    LVQ_UNROLL for (int i = 0; i < height * width; ++i) {
+      const Index row = top + i / width, col = left + i % width;
+      if (row >= a.rows) break;
+      c(row, col) =
+          (start.data != nullptr ? start(row, col) : 0) + sum_of_lanes<T>(sums[i / width][i % width]);
+    }
+  }
+  if constexpr (width > 1) dot_tiles<height, width / 2>(a, b, start, c, top, left);
+}
+
+/// c = start + a * b', as dot products of rows, a tile of them at a time. For a narrow result it beats the
 /// panels, since it packs nothing and wastes no lanes.
 template <class T>
 LVQ_TARGET void multiply_rows(Cpu /*cpu*/, ConstView<T> a, ConstView<T> b, ConstView<T> start, View<T> c) {
-  constexpr int side = Cpu::bytes == 64 ? 4 : 3;
-  for (Index top = 0; top < a.rows; top += side) {
-    for (Index left = 0; left < b.rows; left += side) {
-      const T *from_a[side], *from_b[side];
-      Vector<T> sums[side][side] = {};
-      LVQ_UNROLL for (int i = 0; i < side; ++i) {
-        from_a[i] = a.row(std::min(top + i, a.rows - 1));
-        from_b[i] = b.row(std::min(left + i, b.rows - 1));
-      }
-      for (Index k = 0; k < a.cols; k += lanes<T>) {
-        Vector<T> right[side];
-        LVQ_UNROLL for (int j = 0; j < side; ++j) right[j] = load(from_b[j] + k, a.cols - k);
-        LVQ_UNROLL for (int i = 0; i < side; ++i) {
-          const Vector<T> entries = load(from_a[i] + k, a.cols - k);
-          LVQ_UNROLL for (int j = 0; j < side; ++j) sums[i][j] += entries * right[j];
-        }
-      }
-      LVQ_UNROLL for (int i = 0; i < side * side; ++i) {
-        const Index row = top + i / side, col = left + i % side;
-        if (row >= a.rows || col >= b.rows) continue;
-        c(row, col) =
-            (start.data != nullptr ? start(row, col) : 0) + sum_of_lanes<T>(sums[i / side][i % side]);
-      }
-    }
-  }
+  // As many sums as the registers hold.
+  constexpr int height = Cpu::bytes == 16 ? 3 : 4, width = Cpu::bytes == 64 ? 4 : 3;
+  for (Index top = 0; top < a.rows; top += height) dot_tiles<height, width>(a, b, start, c, top, 0);
 }
 
 /// Copies b, which has unit steps one way or the other, into a panel and pads its rows with zeros.
