@@ -91,9 +91,8 @@ LVQ_INLINE void dot_tiles(ConstView<T> a, ConstView<T> b, ConstView<T> start, Vi
 /// panels, since it packs nothing and wastes no lanes.
 template <class T>
 LVQ_TARGET void multiply_rows(Cpu /*cpu*/, ConstView<T> a, ConstView<T> b, ConstView<T> start, View<T> c) {
-  // As many sums as the registers hold.
-  constexpr int height = Cpu::bytes == 16 ? 3 : 4, width = Cpu::bytes == 64 ? 4 : 3;
-  for (Index top = 0; top < a.rows; top += height) dot_tiles<height, width>(a, b, start, c, top, 0);
+  for (Index top = 0; top < a.rows; top += Cpu::dot_rows)
+    dot_tiles<Cpu::dot_rows, Cpu::dot_cols>(a, b, start, c, top, 0);
 }
 
 /// Copies b, which has unit steps one way or the other, into a panel and pads its rows with zeros.

@@ -4,6 +4,7 @@ struct Cpu {
   static constexpr int bytes = 32;
   static constexpr int tile_vectors = 2;
   static constexpr int tile_rows(int vectors) { return vectors == 1 ? 8 : 6; }
+  static constexpr int dot_rows = 4, dot_cols = 3;  // a tile of dot products
 };
 
 using Floats = float __attribute__((vector_size(32)));

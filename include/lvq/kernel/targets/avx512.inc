@@ -4,6 +4,7 @@ struct Cpu {
   static constexpr int bytes = 64;
   static constexpr int tile_vectors = 4;
   static constexpr int tile_rows(int vectors) { return vectors == 4 ? 6 : 8; }
+  static constexpr int dot_rows = 4, dot_cols = 4;  // a tile of dot products
 };
 
 using Floats = float __attribute__((vector_size(64)));

@@ -4,6 +4,7 @@ struct Cpu {
   static constexpr int bytes = 16;
   static constexpr int tile_vectors = 3;
   static constexpr int tile_rows(int /*vectors*/) { return 4; }
+  static constexpr int dot_rows = 3, dot_cols = 3;  // a tile of dot products
 };
 
 using Floats = float __attribute__((vector_size(16)));
