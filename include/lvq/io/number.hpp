@@ -19,6 +19,15 @@ inline std::optional<double> to_number(std::string_view text) {
   return value;
 }
 
+/// The value of one to four digits, or -1. Tables of counts have the most cells per byte, and for them both
+/// from_chars and returning an optional cost more than the digits do.
+inline int to_small_count(std::string_view text) {
+  if (text.empty() || text.size() > 4) return -1;
+  int count = 0;
+  for (const char c : text) count = is_digit(c) && count >= 0 ? 10 * count + (c - '0') : -1;
+  return count;
+}
+
 /// As to_number, with a decimal point or comma.
 inline std::optional<double> to_number_any_mark(std::string_view text) {
   const std::size_t comma = text.find(',');
@@ -65,12 +74,6 @@ class DecimalMark {
       : mark_(given), customary_(separator == ';' ? ',' : '.'), certain_(given != 0) {}
 
   std::optional<double> read(std::string_view text, Index line, Index column) {
-    // Tables of counts have the most cells per byte, and from_chars is slow to start.
-    if (!text.empty() && text.size() <= 4) {
-      int whole = 0;
-      for (const char c : text) whole = is_digit(c) && whole >= 0 ? 10 * whole + (c - '0') : -1;
-      if (whole >= 0) return whole;
-    }
     if (certain_ && mark_ == '.') return to_number(text);
     const auto at = std::find_if(text.begin(), text.end(), [](char c) { return c == '.' || c == ','; });
     if (at == text.end()) return to_number(text);

@@ -47,6 +47,7 @@ class TableReader {
 
   double value(Index feature) {
     const Index j = columns_.features[feature];
+    if (const int count = to_small_count(row_.cells[j].raw); count >= 0) return count;
     const std::optional<double> number = mark_.read(row_.cells[j].raw, row_.line, j);
     if (!number) refuse_cell(feature);
     return *number;
