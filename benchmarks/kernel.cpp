@@ -39,8 +39,8 @@ void peak(benchmark::State& state) {
   const Index tasks = lvq::ThreadLimit::cores(),
               lanes = lvq::kernel::dispatch([](auto cpu) { return cpu.bytes / 4; });
   measure(state, 2 * lanes * chains * chain_steps * tasks, [&] {
-    lvq::parallel_for(tasks, 1,
-                      [](Index, Index) { lvq::kernel::dispatch([](auto cpu) { fused_chains(cpu); }); });
+    lvq::detail::parallel_for(
+        tasks, 1, [](Index, Index) { lvq::kernel::dispatch([](auto cpu) { fused_chains(cpu); }); });
   });
 }
 

@@ -54,11 +54,11 @@ void crowded(benchmark::State& state) {
 void failing_bound(benchmark::State& state) {
   const lvq::Matrix<float> samples = noise(9600, 784).x;
   lvq::Codebook<lvq::SquaredEuclidean<float>> codebook({});
-  codebook.configure({784, lvq::indices(1280)}, 1280);
+  codebook.configure({784, lvq::detail::indices(1280)}, 1280);
   codebook.points = lvq::Random(2).uniform<float>(1280, 784, 0, 1);
   codebook.metric.prepare(codebook.points);
   if (state.range(0) == 1) codebook.metric.finish(codebook.points);
-  lvq::Buffer<float> memory;
+  lvq::detail::Buffer<float> memory;
   lvq::List<Index> winners(96);
   const lvq::ThreadLimit limit(1);
   measure(state, samples.rows(), [&] {

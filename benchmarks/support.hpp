@@ -27,8 +27,8 @@ inline const Data& mnist(benchmark::State& state) {
   static const Data data =
       folder == nullptr
           ? noise(60'000, 784)
-          : lvq::io::read_dataset<float>(lvq::concat(folder, "/mnist/train-images-idx3-ubyte.gz"),
-                                         {lvq::concat(folder, "/mnist/train-labels-idx1-ubyte.gz")});
+          : lvq::io::read_dataset<float>(lvq::detail::concat(folder, "/mnist/train-images-idx3-ubyte.gz"),
+                                         {lvq::detail::concat(folder, "/mnist/train-labels-idx1-ubyte.gz")});
   return data;
 }
 

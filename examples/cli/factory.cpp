@@ -81,7 +81,7 @@ class Builder {
     lvq::require(!s_.slope && !s_.hinge, s_.slope ? "--slope" : "--hinge", " does not apply to --squashing ",
                  squashing);
     options.optimizer.select(s_.optimizer.value_or("adam"));
-    options.scaling = named<lvq::Scaling>(lvq::scaling_names(),
+    options.scaling = named<lvq::Scaling>(lvq::names_of(lvq::Scaling{}),
                                           s_.scaling.value_or(image_.empty() ? "per-column" : "automatic"));
     if constexpr (requires { options.dissimilarity; }) {
       options.prototypes_per_class = take(s_.prototypes).value_or(1);
@@ -129,7 +129,7 @@ class Builder {
     encoder.layers = take(s_.layers).value_or(encoder.layers);
     encoder.latent = take(s_.latent);
     if (const Name readout = take(s_.readout))
-      encoder.readout = named<lvq::Readout>(lvq::readout_names(), *readout);
+      encoder.readout = named<lvq::Readout>(lvq::names_of(lvq::Readout{}), *readout);
     options.channels = take(s_.channels);
     if (!options.channels && !image_.empty()) options.channels = image_.width * image_.channels;
     options.standardise = take(s_.standardise);
@@ -147,7 +147,7 @@ ModelPointer of_kind(const std::string& kind) {
   for (ModelPointer& model : candidates) {
     if (model->kind() == kind) return std::move(model);
   }
-  lvq::fail("this program has no model of kind ", lvq::io::reading::shown(kind), "; open it from C++");
+  lvq::detail::fail("this program has no model of kind ", lvq::io::detail::shown(kind), "; open it from C++");
 }
 
 /// Refuses a model whose data lie so far from 0 that float would blur them.

@@ -73,8 +73,8 @@ ModelPointer stopped_model(const Settings& settings, const Data& data) {
 std::filesystem::path beside(const std::filesystem::path& out) {
   for (int n = 1;; ++n) {
     std::filesystem::path path = out;
-    path.replace_extension(
-        lvq::concat("interrupted", n > 1 ? lvq::concat('-', n) : "", out.extension().string()));
+    path.replace_extension(lvq::detail::concat("interrupted", n > 1 ? lvq::detail::concat('-', n) : "",
+                                               out.extension().string()));
     if (!std::filesystem::exists(std::filesystem::symlink_status(path))) return path;
   }
 }
@@ -120,7 +120,7 @@ int train(const Settings& settings) {
   std::cerr << "saved " << path.string() << ": " << data.y.size() << " samples, " << data.samples().cols()
             << (data.samples().ragged() ? " channels, " : " features, ") << data.class_names.size()
             << " classes";
-  if (!data.label_column.empty()) std::cerr << " from column " << lvq::io::reading::shown(data.label_column);
+  if (!data.label_column.empty()) std::cerr << " from column " << lvq::io::detail::shown(data.label_column);
   if (history.epochs() > 0) {
     const auto epoch = static_cast<std::size_t>(history.best_epoch.value_or(history.epochs() - 1));
     std::cerr << ", training accuracy " << history.accuracy[epoch];

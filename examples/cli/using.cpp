@@ -63,7 +63,7 @@ int predict(const Settings& settings) {
   table.add("label", [&](lvq::Index i) { return lvq::io::csv_field(input.names.at(labels[i])); });
   if (wanted.prototype) {
     const auto* const owner = dynamic_cast<const lvq::PrototypeModel<float>*>(model.get());
-    if (owner == nullptr) lvq::fail("--prototype does not apply to cbc, which has components");
+    if (owner == nullptr) lvq::detail::fail("--prototype does not apply to cbc, which has components");
     const lvq::List<lvq::Index> winners = owner->winners(x);
     table.add("prototype", [&](lvq::Index i) { return std::to_string(winners[i]); });
   }
@@ -78,7 +78,8 @@ int predict(const Settings& settings) {
   if (wanted.probabilities) {
     const auto* const cbc = dynamic_cast<const lvq::ComponentModel<float>*>(model.get());
     const bool calibrated = model->description().sharpness.has_value();
-    if (!calibrated && cbc == nullptr) lvq::fail("--probabilities needs a model trained with --calibrate");
+    if (!calibrated && cbc == nullptr)
+      lvq::detail::fail("--probabilities needs a model trained with --calibrate");
     const lvq::Matrix<double> p =
         calibrated ? lvq::class_probabilities(*model, x) : cbc->probabilities(x).cast<double>();
     for (lvq::Index c = 0; c < p.cols(); ++c)
@@ -102,7 +103,7 @@ int evaluate(const Settings& settings) {
 int certify(const Settings& settings) {
   const lvq::ThreadLimit limit(settings.threads);
   const CertifySettings& c = settings.certify;
-  lvq::require(c.epsilon >= 0 && lvq::is_finite(c.epsilon), "--epsilon must be >= 0 and finite");
+  lvq::require(c.epsilon >= 0 && lvq::detail::is_finite(c.epsilon), "--epsilon must be >= 0 and finite");
   const ModelPointer model = open_model(settings.model_file);
   const lvq::Geometry geometry = lvq::geometry_of(*model, "certificate");
   const auto input = read_labelled(*model, settings.data);

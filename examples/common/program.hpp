@@ -23,7 +23,7 @@ inline std::string printable(std::string text) {
 
 inline std::string as_text(const Json& value) {
   if (value.is_string()) return printable(value.get<std::string>());
-  if (value.is_number_float()) return lvq::concat(value.get<double>());
+  if (value.is_number_float()) return lvq::detail::concat(value.get<double>());
   if (!value.is_structured()) return value.is_null() ? "-" : value.dump();
   std::string text;
   for (const auto& item : value.items()) {

@@ -67,7 +67,7 @@ inline void audit(const std::string& name, const lvq::Model<float>& model, const
 /// On every fifth test image. "accuracy" is that of GTLVQ with 10 prototypes per class, on all of them.
 inline Json attacks(const Context& context) {
   const Task task = mnist(context);
-  lvq::List<lvq::Index> rows = lvq::indices(task.test.x.rows());
+  lvq::List<lvq::Index> rows = lvq::detail::indices(task.test.x.rows());
   std::erase_if(rows, [](lvq::Index row) { return row % 5 != 0; });
   const std::tuple<const char*, Recipe, Json> models[] = {
       {"glvq-1", glvq_1(), 1.46},        {"glvq-128", glvq_128(), 2.05}, {"gmlvq-1", gmlvq_1(), 0.46},

@@ -14,19 +14,19 @@ TEST_CASE("parallel_for covers each item once, in chunks that do not depend on t
           "[core][threads]") {
   const lvq::ThreadLimit limit(GENERATE(1, 2, 8));
   lvq::List<Index> chunk_of(1003, -1);
-  lvq::parallel_for(chunk_of.size(), 10, [&](Index begin, Index end) {
-    lvq::parallel_for(end - begin, 3, [&](Index first, Index last) {
+  lvq::detail::parallel_for(chunk_of.size(), 10, [&](Index begin, Index end) {
+    lvq::detail::parallel_for(end - begin, 3, [&](Index first, Index last) {
       for (Index i = begin + first; i < begin + last; ++i) chunk_of[i] += begin + 1;
     });
   });
-  lvq::List<Index> expected = lvq::indices(1003);
+  lvq::List<Index> expected = lvq::detail::indices(1003);
   for (Index& i : expected) i -= i % 10;
   CHECK(chunk_of == expected);
 }
 
 TEST_CASE("the earliest chunk's exception comes back to the caller", "[core][threads]") {
   const auto work = [] {
-    lvq::parallel_for(100, 1, [](Index i, Index /*end*/) { lvq::require(i < 40, "chunk ", i); });
+    lvq::detail::parallel_for(100, 1, [](Index i, Index /*end*/) { lvq::require(i < 40, "chunk ", i); });
   };
   CHECK_THROWS_WITH(work(), "chunk 40");
 }
@@ -36,7 +36,7 @@ TEST_CASE("tasks flush denormals and round to nearest, and the caller's mode com
   const float nearest = 1 / third;
   std::fesetround(FE_DOWNWARD);
   lvq::List<float> products(64), thirds(64);
-  lvq::parallel_for(64, 1, [&](Index i, Index /*end*/) {
+  lvq::detail::parallel_for(64, 1, [&](Index i, Index /*end*/) {
     products[i] = tiny * 1e-10F;
     thirds[i] = 1 / third;
   });

@@ -18,7 +18,7 @@ TEST_CASE("every dissimilarity's gradients match finite differences, under every
   const lvq::Matrix<double> inside = x.cwiseMax(-1.5).cwiseMin(1.5);
   for (const auto& model :
        test::vector_models<double>(2, lvq::Scaling::automatic, lvq::Softplus{2}, margin)) {
-    const std::string kind = model->kind(), name = lvq::policy_name(margin);
+    const std::string kind = model->kind(), name = lvq::detail::policy_name(margin);
     CAPTURE(kind, name);
     if (name == "boundary" && (kind == "lvq/minkowski" || kind == "lvq/restricted-tangent")) {
       CHECK_THROWS_WITH(model->fit(inside, y), contains("quadratic form"));
@@ -50,9 +50,9 @@ TEMPLATE_TEST_CASE("distances and winners equal the plain formula at awkward siz
       CAPTURE(model->kind(), features);
       model->fit(data.x, data.y, {.epochs = 1});
       const lvq::Geometry geometry = lvq::geometry_of(*model, "geometry");
-      Matrix<double> plain =
-          model->scaler().unit() *
-          lvq::plain_lengths(geometry, lvq::scaled_rows<TestType>(geometry, data.x, lvq::indices(101)));
+      Matrix<double> plain = model->scaler().unit() *
+                             lvq::plain_lengths(geometry, lvq::scaled_rows<TestType>(
+                                                              geometry, data.x, lvq::detail::indices(101)));
       if (geometry.metric.kind != Kind::minkowski) plain = plain.cwiseAbs2();
       CHECK(test::difference(model->distances(data.x), plain) <
             100 * std::numeric_limits<TestType>::epsilon());

@@ -10,8 +10,8 @@ int fuzz_array(const std::uint8_t* data, std::size_t size, const Parse& parse) t
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   const auto array = parse(bytes, "input");
   lvq::io::Dataset<float> set;
-  if (!array.is_text()) set = lvq::io::reading::array_samples<float>(bytes, "input", nullptr);
-  lvq::io::reading::array_labels(bytes, "input", array.rows(), nullptr, set.y, set.class_names);
+  if (!array.is_text()) set = lvq::io::detail::array_samples<float>(bytes, "input", nullptr);
+  lvq::io::detail::array_labels(bytes, "input", array.rows(), nullptr, set.y, set.class_names);
   return 0;
 } catch (const lvq::Error&) {
   return 0;

@@ -3,5 +3,5 @@
 #include "array.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  return fuzz_array(data, size, lvq::io::reading::stored_idx);
+  return fuzz_array(data, size, lvq::io::detail::stored_idx);
 }

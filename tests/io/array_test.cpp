@@ -9,8 +9,8 @@ using Values = std::vector<double>;
 std::string npy(const std::string& type, const std::string& shape, const std::string& data,
                 bool fortran = false) {
   const std::string header =
-      lvq::concat("{'descr': '", type, "', 'fortran_order': ", fortran ? "True" : "False", ", 'shape': (",
-                  shape, "), }\n");
+      lvq::detail::concat("{'descr': '", type, "', 'fortran_order': ", fortran ? "True" : "False",
+                          ", 'shape': (", shape, "), }\n");
   return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data;
 }
 

@@ -11,10 +11,10 @@ std::string run_in_c(const std::vector<std::string>& headers, const lvq::Matrix<
   const test::TemporaryDirectory folder;
   std::string source = "#include <stdio.h>\n", calls;
   for (std::size_t m = 0; m < headers.size(); ++m) {
-    folder.write(lvq::concat('m', m, ".h"), headers[m]);
-    source += lvq::concat("#include \"m", m, ".h\"\n");
-    calls += lvq::concat("for (i = 0; i < ", x.rows(), "; ++i) puts(m", m, "_labels[m", m,
-                         "_predict(x + i * m", m, "_FEATURES)]);\n");
+    folder.write(lvq::detail::concat('m', m, ".h"), headers[m]);
+    source += lvq::detail::concat("#include \"m", m, ".h\"\n");
+    calls += lvq::detail::concat("for (i = 0; i < ", x.rows(), "; ++i) puts(m", m, "_labels[m", m,
+                                 "_predict(x + i * m", m, "_FEATURES)]);\n");
   }
   source += "static const float x[] = {";
   for (lvq::Index i = 0; i < x.size(); ++i) source += lvq::io::c_export::number_literal(x.data()[i]) + ",\n";
@@ -44,7 +44,7 @@ TEMPLATE_TEST_CASE("exported C gives the library's label on every row, under any
     model->fit(changed(data.x), data.y, {.epochs = 5});
     model->description() = {.class_names = names,
                             .feature_names = {names[0], names[1], names[2], "", "/*", "//"}};
-    headers.push_back(lvq::io::c_header(*model, lvq::concat('m', headers.size())));
+    headers.push_back(lvq::io::c_header(*model, lvq::detail::concat('m', headers.size())));
     for (const int label : model->predict(fresh)) expected += names[label] + '\n';
   }
   CHECK(run_in_c(headers, fresh) == expected);

@@ -115,7 +115,7 @@ TEST_CASE("A damaged file gives an error or a consistent data set", "[io][datase
       const auto data = round % 8 < 4 ? read_dataset<float>(file) : read_dataset<float>(file, schema);
       const lvq::ConstView<float> rows = data.samples().rows();
       CHECK_FALSE(rows.empty());
-      CHECK(lvq::first_non_finite(rows.data, rows.rows * rows.cols) == rows.rows * rows.cols);
+      CHECK(lvq::detail::first_non_finite(rows.data, rows.rows * rows.cols) == rows.rows * rows.cols);
       CHECK((data.y.empty() || std::ssize(data.y) == data.samples().size()));
       for (const int label : data.y) CHECK(label < std::ssize(data.class_names));
     } catch (const lvq::Error& error) {
@@ -129,7 +129,8 @@ TEST_CASE("The public data sets have their documented shapes", "[io][dataset][da
   if (!folder) return;
   const auto shape = [&](const char* file, const lvq::io::ReadOptions& options = {}) {
     const auto data = read_dataset<float>(*folder / file, options);
-    return lvq::concat(data.samples().size(), ' ', data.samples().cols(), ' ', data.class_names.size());
+    return lvq::detail::concat(data.samples().size(), ' ', data.samples().cols(), ' ',
+                               data.class_names.size());
   };
   CHECK(shape("tabular/segmentation_train.csv") == "210 19 7");
   CHECK(shape("tecator/train.csv") == "172 100 2");

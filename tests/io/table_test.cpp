@@ -16,7 +16,7 @@ std::string read(const std::string& text, const ReadOptions& options = {},
   const auto data = lvq::io::parse_table<T>(text, "t.csv", options, schema);
   std::string result;
   for (lvq::Index i = 0; i < data.x.rows(); ++i) {
-    for (const T value : data.x.row(i)) result += lvq::concat(value, ' ');
+    for (const T value : data.x.row(i)) result += lvq::detail::concat(value, ' ');
     if (!data.y.empty())
       result += data.class_names.at(static_cast<std::size_t>(data.y.at(static_cast<std::size_t>(i))));
     result += '|';
@@ -167,7 +167,7 @@ TEST_CASE("At prediction columns are matched to the model's", "[io][table]") {
 
 TEST_CASE("Measurements become labels only on request", "[io][table]") {
   std::string text = "x,weight\n";
-  for (int i = 0; i < 30; ++i) text += lvq::concat("1,", 100 + i, '\n');
+  for (int i = 0; i < 30; ++i) text += lvq::detail::concat("1,", 100 + i, '\n');
   CHECK_THAT(read(text), contains("more like measurements than classes"));
   CHECK(read(text, {.label_column = "weight"}).starts_with("1 100|"));
   CHECK_THAT(read("x,note,label\n1,fine,a\n"), contains("ignore the column if it is no feature"));

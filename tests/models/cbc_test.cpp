@@ -159,7 +159,7 @@ TEST_CASE("defaults learn tables and images", "[cbc]") {
 
 TEST_CASE("growing a model leaves the other classes' outputs alone, also through further training", "[cbc]") {
   auto data = test::strokes(30, shape);
-  lvq::List<Index> known = lvq::indices(30);
+  lvq::List<Index> known = lvq::detail::indices(30);
   std::erase_if(known, [](Index i) { return i % 3 == 1; });
   models::CosineCbc model({.structure = {.image = shape}, .squashing = lvq::Hinge{}});
   std::vector<int> labels;

@@ -40,7 +40,7 @@ TEMPLATE_TEST_CASE("every optimizer trains the smooth models", "[optimizer]", mo
     TestType model({.optimizer = optimizer});
     const lvq::History history = model.fit(data.x, data.y, {.epochs = 40});
     CHECK(history.loss.back() < 0.95 * history.loss.front());
-    if (lvq::policy_name(optimizer) == "lbfgs")
+    if (lvq::detail::policy_name(optimizer) == "lbfgs")
       CHECK(std::is_sorted(history.loss.rbegin(), history.loss.rend()));
   }
 }

@@ -53,11 +53,11 @@ TEST_CASE("pictures carry the analyses' values", "[plot]") {
   const plot::Subject subject(model, data.x, data.y);
   const lvq::Evaluation e = lvq::evaluate(model, data.x, data.y);
   CHECK_THAT(plot::confusion_matrix(subject, e).svg,
-             contains(lvq::concat("<title>b, c: ", e.confusion(1, 2), '<')));
+             contains(lvq::detail::concat("<title>b, c: ", e.confusion(1, 2), '<')));
   CHECK_THAT(plot::roc_curves(subject, e).svg,
              contains(">a: " + plot::fixed(e.classes[0].auc.value_or(0), 4)));
   CHECK_THAT(plot::margin_histogram(subject).svg,
-             contains(lvq::concat('>', 90 - e.confusion.trace(), " wrong</text>")));
+             contains(lvq::detail::concat('>', 90 - e.confusion.trace(), " wrong</text>")));
   const auto relevances = lvq::relevances(model, data.x);
   CHECK_THAT(plot::ranked_relevances(relevances).svg,
              contains("<title>r: " + plot::number(relevances[0].diagonal[2])));

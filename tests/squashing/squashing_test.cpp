@@ -11,7 +11,7 @@ TEST_CASE("every squashing's derivative matches finite differences, and extremes
     CAPTURE(name);
     for (const double x : {-0.9, -0.2, 0.01, 0.7})
       CHECK(f(x).derivative == Approx((f(x + 1e-6).value - f(x - 1e-6).value) / 2e-6).margin(1e-7));
-    for (const double x : {-1e6, 1e6}) CHECK(lvq::is_finite(f(x).value + f(x).derivative));
+    for (const double x : {-1e6, 1e6}) CHECK(lvq::detail::is_finite(f(x).value + f(x).derivative));
   }
 }
 

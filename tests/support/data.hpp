@@ -74,7 +74,7 @@ double difference(const A& a, const B& b) {
   for (Index i = 0; i < a.rows(); ++i) {
     for (Index j = 0; j < a.cols(); ++j) {
       const double here = std::abs(static_cast<double>(left(i, j)) - static_cast<double>(right(i, j)));
-      if (!lvq::is_finite(here)) return lvq::infinity;
+      if (!lvq::detail::is_finite(here)) return lvq::infinity;
       gap = std::max(gap, here);
       largest = std::max(largest, std::abs(static_cast<double>(right(i, j))));
     }
@@ -90,7 +90,7 @@ bool same_parameters(const lvq::Model<T>& a, const lvq::Model<T>& b) {
 /// Runs the body under each instruction set that this processor has.
 inline void with_each_instruction_set(lvq::FunctionRef<void()> body) {
   struct Restore {
-    ~Restore() { lvq::kernel::detail::active = lvq::kernel::best_instruction_set(); }
+    ~Restore() { lvq::kernel::active_set = lvq::kernel::best_instruction_set(); }
   } const restore;
   for (int set = 0; set <= static_cast<int>(lvq::kernel::best_instruction_set()); ++set) {
     CAPTURE(set);

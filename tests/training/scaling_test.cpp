@@ -40,12 +40,12 @@ TEST_CASE("each scaling has its statistics", "[training]") {
   const Matrix<double> centred = x.rowwise() - x.colwise().mean();
   test::with_each_instruction_set([&] {
     lvq::Scaler<double> scaler;
-    scaler.fit(x, lvq::indices(3000), lvq::Scaling::per_column);
+    scaler.fit(x, lvq::detail::indices(3000), lvq::Scaling::per_column);
     CHECK(test::difference(scaler.center(), x.colwise().mean()) < 1e-12);
     CHECK(test::difference(scaler.scale(), centred.colwise().norm() / std::sqrt(3000)) < 1e-9);
-    scaler.fit(x, lvq::indices(3000), lvq::Scaling::common);
+    scaler.fit(x, lvq::detail::indices(3000), lvq::Scaling::common);
     CHECK(scaler.unit() == Approx(centred.norm() / std::sqrt(3000 * 19)));
-    scaler.fit(x, lvq::indices(3000), lvq::Scaling::peak);
+    scaler.fit(x, lvq::detail::indices(3000), lvq::Scaling::peak);
     CHECK(scaler.unit() == x.maxCoeff());
   });
 }

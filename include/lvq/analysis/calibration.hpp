@@ -72,7 +72,7 @@ History fit_calibrated(Model<T>& model, const std::type_identity_t<Samples<T>>& 
 template <class T>
 Matrix<double> class_probabilities(const Model<T>& model, const std::type_identity_t<Samples<T>>& x) {
   const std::optional<double>& sharpness = model.description().sharpness;
-  if (!sharpness) fail("the model has no probabilities: calibrate it first");
+  if (!sharpness) detail::fail("the model has no probabilities: calibrate it first");
   return detail::softmin(relative_costs(model, x), *sharpness);
 }
 

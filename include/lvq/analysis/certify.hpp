@@ -18,7 +18,7 @@ Certificates certify(const Model<T>& model, const std::type_identity_t<Samples<T
   const List<Index> winners = dynamic_cast<const PrototypeModel<T>&>(model).winners(x);
   require_inside(x, options.box);
   // The samples that are right, with the same winners together, as they share pairs.
-  List<Index> rows = indices(x.size());
+  List<Index> rows = detail::indices(x.size());
   std::erase_if(rows, [&](Index i) { return geometry.labels[geometry.classes[winners[i]]] != y.data()[i]; });
   std::sort(rows.begin(), rows.end(),
             [&](Index a, Index b) { return std::pair(winners[a], a) < std::pair(winners[b], b); });
@@ -33,7 +33,7 @@ Certificates certify(const Model<T>& model, const std::type_identity_t<Samples<T
   List<double> radius(x.size(), 0.0);
   List<char> exact(x.size(), 1);
   Matrix<double> witnesses = Matrix<double>::Zero(options.witnesses ? x.size() : 0, x.cols());
-  parallel_for(rows.size(), 144, [&](Index begin, Index end) {
+  detail::parallel_for(rows.size(), 144, [&](Index begin, Index end) {
     const Matrix<double> z = scaled_rows(geometry, x, {rows.begin() + begin, rows.begin() + end}),
                          lengths = plain_lengths(geometry, z);
     PairwiseCertifier certifier(geometry, room, options);

@@ -46,7 +46,7 @@ Explanation explain(const VectorModel<T>& model, const std::type_identity_t<Samp
     if (geometry.classes[k] != geometry.classes[winner] && (other < 0 || distances(k) < distances(other)))
       other = k;
   }
-  const Matrix<double> z = scaled_rows(geometry, sample, indices(1));
+  const Matrix<double> z = scaled_rows(geometry, sample, detail::indices(1));
   const double unit =
       std::pow(model.scaler().unit(), geometry.metric.kind == MetricShape::Kind::minkowski ? 1 : 2);
   const RowVector<double> near = unit * detail::distance_terms(geometry, z, winner),

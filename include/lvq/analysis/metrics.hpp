@@ -18,7 +18,7 @@ struct Curve {
 
 /// Positions by falling score.
 inline List<Index> by_falling(const List<double>& scores) {
-  List<Index> order = indices(scores.size());
+  List<Index> order = detail::indices(scores.size());
   std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return scores[a] > scores[b]; });
   return order;
 }

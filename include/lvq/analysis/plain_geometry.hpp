@@ -13,7 +13,7 @@ template <class T>
 Geometry geometry_of(const Model<T>& model, const char* purpose) {
   require(model.fitted(), "the model is not fitted: call fit first");
   std::optional<Geometry> geometry = model.geometry();
-  if (!geometry) fail("a model of kind ", model.kind(), " has no ", purpose);
+  if (!geometry) detail::fail("a model of kind ", model.kind(), " has no ", purpose);
   return std::move(*geometry);
 }
 

@@ -19,7 +19,8 @@ std::vector<double> confidence(const Model<T>& model, const std::type_identity_t
                                Confidence kind) {
   if (kind == Confidence::radius) return certify(model, x, model.predict(x)).radius;
   const auto* const cbc = dynamic_cast<const ComponentModel<T>*>(&model);
-  if (kind != Confidence::relative_margin && cbc == nullptr) fail("only a CBC has possibilities and gaps");
+  if (kind != Confidence::relative_margin && cbc == nullptr)
+    detail::fail("only a CBC has possibilities and gaps");
   if (kind == Confidence::gap) {
     const std::vector<T> gaps = cbc->gaps(x);
     return {gaps.begin(), gaps.end()};

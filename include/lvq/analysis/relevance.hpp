@@ -94,7 +94,7 @@ List<Relevance> relevances(const Model<T>& model, const std::type_identity_t<Sam
   List<Matrix<double>> factors = detail::relevance_factors(geometry.metric);
   const Matrix<double> null = detail::null_space(geometry, x);
   List<Relevance> all(factors.size());
-  parallel_for(factors.size(), 1, [&](Index m, Index /*end*/) {
+  detail::parallel_for(factors.size(), 1, [&](Index m, Index /*end*/) {
     Matrix<double>& q = factors[m];
     q -= kernel::product<double>(kernel::product<double>(q, kernel::transposed(null)), null);
     all[m] = detail::relevance_of(q, model.feature_names());
@@ -115,7 +115,7 @@ Matrix<double> transform(const Model<T>& model, const Relevance& relevance,
   const RowVector<double> lengths =
       (relevance.eigen.values.head(count) * relevance.trace).cwiseSqrt() * model.scaler().unit();
   const Matrix<double> map = lengths.asDiagonal() * relevance.eigen.vectors.topRows(count);
-  return kernel::product<double>(scaled_rows(geometry_of(model, "relevances"), x, indices(x.size())),
+  return kernel::product<double>(scaled_rows(geometry_of(model, "relevances"), x, detail::indices(x.size())),
                                  kernel::transposed(map));
 }
 

@@ -25,7 +25,7 @@ SubspaceEstimate estimate_subspace_dimension(const Matrix<T>& x, const std::vect
                                              const SubspaceOptions& options = {}) {
   require_labelled(Samples<T>(x), y);
   require(options.most >= 0 && options.tolerance >= 0, "the estimate needs most >= 0 and tolerance >= 0");
-  const Subset<T> some(x, y, Random(options.seed).sample(indices(x.rows()), 12'000));
+  const Subset<T> some(x, y, Random(options.seed).sample(detail::indices(x.rows()), 12'000));
   const Split split = stratified_split(some.y, 0.25, options.seed);
   const Subset<T> training(some.x(), some.y, split.training), held_out(some.x(), some.y, split.held_out);
   SubspaceEstimate estimate;

@@ -14,7 +14,7 @@ enum class Norm { euclidean, maximum };
 template <class T>
 void require_inside(const Samples<T>& x, const std::optional<Box>& box) {
   if (!box) return;
-  require(box->low < box->high && is_finite(box->high - box->low),
+  require(box->low < box->high && detail::is_finite(box->high - box->low),
           "the box needs finite ends with low < high");
   for (Index i = 0; i < x.size(); ++i) {
     for (Index j = 0; j < x.cols(); ++j) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Tests on a number's bits, which -ffast-math cannot assume away as it does std::isfinite.
+
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -10,14 +12,38 @@ namespace lvq {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// Tests the exponent's bits, which -ffast-math cannot assume away as it does std::isfinite.
+/// An interval that holds every feature, in the user's units.
+struct Box {
+  double low = 0;
+  double high = 1;
+};
+
+namespace detail {
+
+template <class T>
+using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+template <class T>
+Bits<T> bits_of(T value) {
+  const volatile auto bits = std::bit_cast<Bits<T>>(value);
+  return bits;
+}
+
+template <class T>
+inline constexpr auto exponent_bits = static_cast<Bits<T>>(sizeof(T) == 4 ? 0x7F800000U
+                                                                          : 0x7FF0000000000000U);
+
 template <class T>
 bool is_finite(T value) {
-  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-  constexpr auto exponent = static_cast<Bits>(sizeof(T) == 4 ? 0x7F800000U : 0x7FF0000000000000U);
-  const volatile Bits bits = std::bit_cast<Bits>(value);
-  return (bits & exponent) != exponent;
+  return (bits_of(value) & exponent_bits<T>) != exponent_bits<T>;
 }
+
+template <class T>
+bool is_nan(T value) {
+  return static_cast<Bits<T>>(bits_of(value) << 1U) > static_cast<Bits<T>>(exponent_bits<T> << 1U);
+}
+
+inline bool same_bits(double a, double b) { return bits_of(a) == bits_of(b); }
 
 /// The position of the first NaN or infinity, or `count`.
 template <class T>
@@ -25,10 +51,5 @@ Index first_non_finite(const T* values, Index count) {
   return std::find_if_not(values, values + count, is_finite<T>) - values;
 }
 
-/// An interval that holds every feature, in the user's units.
-struct Box {
-  double low = 0;
-  double high = 1;
-};
-
+}  // namespace detail
 }  // namespace lvq

@@ -6,7 +6,7 @@
 #include <xmmintrin.h>
 #endif
 
-namespace lvq {
+namespace lvq::detail {
 
 /// For its lifetime, this thread rounds to nearest, traps nothing and flushes denormals to zero.
 /// Adam's moments for prototypes that never win decay into denormals, which are slow.
@@ -48,4 +48,4 @@ class FloatMode {
   bool changed_;
 };
 
-}  // namespace lvq
+}  // namespace lvq::detail

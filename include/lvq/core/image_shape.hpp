@@ -1,7 +1,6 @@
 #pragma once
 
-#include <ostream>
-
+#include "lvq/core/error.hpp"
 #include "lvq/core/list.hpp"
 
 namespace lvq {
@@ -22,9 +21,7 @@ struct ImageShape {
   }
 
   bool operator==(const ImageShape&) const = default;
-  friend std::ostream& operator<<(std::ostream& out, const ImageShape& shape) {
-    return out << shape.height << 'x' << shape.width << 'x' << shape.channels;
-  }
+  std::string text() const { return detail::concat(height, 'x', width, 'x', channels); }
 };
 
 }  // namespace lvq

@@ -28,6 +28,8 @@ class List : public std::vector<T> {
   decltype(auto) operator[](Index i) const { return Base::operator[](static_cast<std::size_t>(i)); }
 };
 
+namespace detail {
+
 /// 0, 1, ..., count - 1.
 inline List<Index> indices(Index count) {
   List<Index> all(count);
@@ -37,4 +39,5 @@ inline List<Index> indices(Index count) {
 
 constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 
+}  // namespace detail
 }  // namespace lvq

@@ -1,41 +1,36 @@
 #pragma once
 
-#include <algorithm>
-#include <atomic>
-#include <chrono>
+// All threads come from parallel_for. Its chunks do not depend on the number of threads and reductions are
+// ordered, so the same seed gives the same bits on any number.
+
 #include <exception>
-#include <memory>
-#include <mutex>
-#include <thread>
-#include <unsupported/Eigen/CXX11/ThreadPool>
+#include <limits>
 
 #include "lvq/core/error.hpp"
 #include "lvq/core/float_mode.hpp"
-#include "lvq/core/function_ref.hpp"
-#include "lvq/core/list.hpp"
+#include "lvq/core/thread_pool.hpp"
 
 namespace lvq {
 
 /// For its lifetime, work started on this thread uses at most `threads` threads; 0 keeps the outer limit.
+/// Throws OptionError for a negative number.
 class ThreadLimit {
  public:
   explicit ThreadLimit(int threads) : outer_(limit()) {
-    require(threads >= 0, "threads must be >= 0, but is ", threads);
+    require(threads >= 0, "`threads` must be >= 0, but is ", threads);
     if (threads > 0) limit() = std::min(threads, outer_);
   }
   ~ThreadLimit() { limit() = outer_; }
   ThreadLimit(const ThreadLimit&) = delete;
   ThreadLimit& operator=(const ThreadLimit&) = delete;
 
-  static int current() { return limit(); }
-  static int cores() {
-    static const int count = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-    return count;
-  }
+  static int current() { return limit() == 1 ? 1 : std::min(limit(), cores()); }
+  /// The cores that the process may use, by its affinity mask and its container's quota, or LVQ_CORES.
+  static int cores() { return detail::ThreadPool::instance().cores(); }
 
  private:
   static int& limit() {
-    thread_local int threads = cores();
+    thread_local int threads = std::numeric_limits<int>::max();
     return threads;
   }
 
@@ -44,19 +39,9 @@ class ThreadLimit {
 
 namespace detail {
 
-/// Yields until `done()` or for 200 microseconds, about the longest serial stretch of a training step.
-inline bool spin_until(FunctionRef<bool()> done) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
-  while (!done()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::yield();
-  }
-  return true;
-}
-
 /// One loop. Each thread starts on its own share of the chunks, which keeps them in its cache from loop
-/// to loop, and then takes from the others'. Nobody waits for a thread that has not started.
-class Job {
+/// to loop, and then takes from the others'.
+class Job final : public ThreadPool::Work {
  public:
   Job(Index chunks, Index threads, FunctionRef<void(Index)> run)
       : shares_(threads), left_(chunks), run_(run) {
@@ -66,7 +51,7 @@ class Job {
     }
   }
 
-  void work(Index thread) {
+  void join(Index thread) override {
     const FloatMode mode;
     const ThreadLimit nested_calls_run_inline(1);
     Index finished = 0;
@@ -113,23 +98,13 @@ class Job {
 };
 
 inline void run_chunks(Index chunks, Index threads, FunctionRef<void(Index)> run) {
-  // Never destroyed: joining threads at exit would hang a forked child.
-  static auto* const pool = new Eigen::ThreadPool(ThreadLimit::cores() - 1);
-  static std::atomic<Index> jobs = 0;
   const auto job = std::make_shared<Job>(chunks, threads, run);
-  const Index number = jobs + 1;
-  for (Index t = 1; t < threads; ++t) {
-    pool->Schedule([job, t, number] {
-      job->work(t);
-      spin_until([&] { return jobs > number; });  // waking a sleeping thread costs more than a small loop
-    });
-  }
-  ++jobs;
-  job->work(0);
+  ThreadPool& pool = ThreadPool::instance();
+  pool.offer(job, threads - 1);
+  job->join(0);
+  pool.withdraw(job.get());
   job->finish();
 }
-
-}  // namespace detail
 
 /// Calls body(begin, end) for consecutive chunks of `grain` items. The chunks do not depend on the number
 /// of threads, the caller works too, and exceptions come back to it.
@@ -138,7 +113,7 @@ inline void parallel_for(Index count, Index grain, FunctionRef<void(Index, Index
   const Index chunks = count <= grain ? Index{count > 0} : ceil_div(count, grain);
   const auto run = [&](Index chunk) { body(chunk * grain, std::min(count, (chunk + 1) * grain)); };
   if (chunks > 1 && ThreadLimit::current() > 1) {
-    detail::run_chunks(chunks, std::min<Index>(chunks, ThreadLimit::current()), run);
+    run_chunks(chunks, std::min<Index>(chunks, ThreadLimit::current()), run);
   } else {
     for (Index chunk = 0; chunk < chunks; ++chunk) run(chunk);
   }
@@ -155,4 +130,5 @@ void parallel_each(Index count, Index entries, const Body& body) {
   });
 }
 
+}  // namespace detail
 }  // namespace lvq

@@ -1,5 +1,7 @@
 #pragma once
 
+// Policies that are chosen at run time, and how any policy's settings meet an Archive.
+
 #include <string>
 #include <string_view>
 #include <variant>
@@ -36,10 +38,17 @@ class OneOf {
   std::variant<Policies...> chosen_;
 };
 
+namespace detail {
+
+template <class Policy>
+concept ChosenAtRunTime = requires {
+  Policy::names();
+};
+
 /// Calls the visitor with the policy itself, or with the one that it holds.
 template <class Policy, class Visitor>
 decltype(auto) with_policy(Policy& policy, const Visitor& visitor) {
-  if constexpr (requires { Policy::names(); }) {
+  if constexpr (ChosenAtRunTime<Policy>) {
     return policy.visit(visitor);
   } else {
     return visitor(policy);
@@ -57,26 +66,46 @@ std::string policy_name(const Policy& policy) {
   });
 }
 
-/// Lets a policy that has a `check()` refuse its settings.
 template <class Policy>
-void check_policy(const Policy& policy) {
-  with_policy(policy, [](const auto& chosen) {
-    if constexpr (requires { chosen.check(); }) chosen.check();
-  });
-}
-
-/// A policy that only training needs is metadata: its settings are loaded if the names agree.
-template <class Policy>
-void policy_fields(const Archive& archive, const std::string& group, Policy& policy) {
-  std::string name = policy_name(policy);
-  archive(group, name);
-  if constexpr (requires { policy.select(name); }) {
-    if (archive.loading()) policy.select(name);
-  }
-  if (name != policy_name(policy) || name == "custom") return;
+void own_fields(const Archive& archive, Policy& policy) {
   with_policy(policy, [&](auto& chosen) {
-    if constexpr (requires { chosen.fields(archive); }) chosen.fields(archive.within(group));
+    if constexpr (requires { chosen.fields(archive); }) chosen.fields(archive);
+    if constexpr (requires { chosen.check(); }) {
+      if (archive.checks()) chosen.check();
+    }
   });
 }
 
+/// Whether a flag of the chosen policy's own is given.
+template <class Policy>
+bool is_addressed(const Archive& archive, Policy policy) {
+  std::vector<OptionInfo> own;
+  own_fields(Archive::listing(own), policy);
+  return std::any_of(own.begin(), own.end(), [&](const OptionInfo& o) { return archive.is_given(o.flag); });
+}
+
+/// The choice of a policy and its settings. A flag of one alternative chooses it, as `hinge` does the hinge.
+/// A policy that only training needs is metadata: a file's settings are loaded if the names agree.
+template <class Policy>
+void policy_fields(const Archive& archive, std::string_view group, Policy& policy,
+                   const Option& option = {}) {
+  std::string name = policy_name(policy);
+  if constexpr (ChosenAtRunTime<Policy>) {
+    const bool open = !archive.is_given(option.flag) && !is_addressed(archive, policy);
+    archive.choice(group, name, archive.loading() ? std::vector<std::string>() : Policy::names(), option);
+    for (const std::string& alternative : Policy::names()) {
+      Policy other;
+      other.select(alternative);
+      if (archive.lists() && alternative != name) own_fields(archive, other);
+      if (open && name == policy_name(policy) && is_addressed(archive, other)) name = alternative;
+    }
+    if (name != policy_name(policy)) policy.select(name);
+  } else {
+    archive(group, name);
+  }
+  if (archive.checks() || (name == policy_name(policy) && name != "custom"))
+    own_fields(archive.within(group), policy);
+}
+
+}  // namespace detail
 }  // namespace lvq

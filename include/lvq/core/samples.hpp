@@ -2,8 +2,7 @@
 
 #include <memory>
 
-#include "lvq/core/finite.hpp"
-#include "lvq/core/sequences.hpp"
+#include "lvq/core/dataset.hpp"
 
 namespace lvq {
 
@@ -16,6 +15,9 @@ class Samples {
   Samples(ConstView<T> rows) : rows_(rows), count_(rows.rows) {}
   Samples(const Sequences<T>& sequences)
       : rows_(sequences.steps()), offsets_(sequences.offsets().data()), count_(sequences.size()) {}
+
+  Samples(const Dataset<T>& data)
+      : Samples(data.sequences.size() > 0 ? Samples(data.sequences) : Samples(ConstView<T>(data.x))) {}
 
   template <class Derived>
   Samples(const Eigen::DenseBase<Derived>& matrix) : count_(matrix.rows()) {
@@ -43,17 +45,18 @@ class Samples {
   void require_finite(Index i) const {
     const ConstView<T> sample = (*this)[i];
     for (Index t = 0; t < sample.rows; ++t) {
-      const Index column = first_non_finite(sample.row(t), sample.cols);
+      const Index column = detail::first_non_finite(sample.row(t), sample.cols);
       if (column == sample.cols) continue;
-      fail(ragged() ? concat("sequence ", i, ", step ", t, ", channel ") : concat("row ", i, ", column "),
-           column, " is ", sample(t, column), ": NaN and infinity are not allowed");
+      detail::fail(ragged() ? detail::concat("sequence ", i, ", step ", t, ", channel ")
+                            : detail::concat("row ", i, ", column "),
+                   column, " is ", sample(t, column), ": NaN and infinity are not allowed");
     }
   }
 
   /// For a sample that is not finite after scaling.
   [[noreturn]] void refuse(Index i) const {
     require_finite(i);
-    fail(ragged() ? "sequence " : "row ", i, " holds values too large for the model's scalar type");
+    detail::fail(ragged() ? "sequence " : "row ", i, " holds values too large for the model's scalar type");
   }
 
  private:

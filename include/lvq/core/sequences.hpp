@@ -24,9 +24,9 @@ class Sequences {
   }
 
   void push_back(ConstView<T> sequence) {
-    require(!sequence.empty(), "sequence ", size(), " is empty");
-    require(size() == 0 || sequence.cols == channels_, "sequence ", size(), " has ", sequence.cols,
-            " channels, but those before it have ", channels_);
+    require<DataError>(!sequence.empty(), "sequence ", size(), " is empty");
+    require<DataError>(size() == 0 || sequence.cols == channels_, "sequence ", size(), " has ", sequence.cols,
+                       " channels, but those before it have ", channels_);
     channels_ = sequence.cols;
     for (Index t = 0; t < sequence.rows; ++t) {
       values_.insert(values_.end(), sequence.row(t), sequence.row(t) + channels_);

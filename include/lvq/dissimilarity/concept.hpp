@@ -31,6 +31,7 @@ struct MetricStart {
 
 /// Where tangents and matrices of limited rank start.
 enum class Directions { principal, random };
+inline std::vector<std::string> names_of(Directions /*choice*/) { return {"principal", "random"}; }
 
 /// Some samples, and room for their distances to all prototypes.
 template <class T>
@@ -97,7 +98,7 @@ class DissimilarityBase {
 
   /// The fast path; by default the plain formula, distance(x, w, k, scratch), whose scratch holds one sample.
   void distances(const Block<T>& block) const {
-    parallel_each(block.samples.rows, block.prototypes.rows * features_, [&](Index i) {
+    detail::parallel_each(block.samples.rows, block.prototypes.rows * features_, [&](Index i) {
       thread_local List<T> scratch;
       scratch.resize(features_);
       for (Index k = 0; k < block.prototypes.rows; ++k) {

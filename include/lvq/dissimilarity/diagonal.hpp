@@ -38,7 +38,7 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
 
   Index code_size() const { return this->features(); }
   void encode(ConstView<T> samples, View<T> codes) const {
-    parallel_each(samples.rows, samples.cols, [&](Index i) {
+    detail::parallel_each(samples.rows, samples.cols, [&](Index i) {
       kernel::multiply_entries(codes.row(i), samples.row(i), roots_.data(), samples.cols);
     });
   }
@@ -86,7 +86,7 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
 
   Matrix<T> relevances_;
   Matrix<T> roots_;
-  Buffer<T> weighted_;
+  detail::Buffer<T> weighted_;
   PointSet<T> points_;
 };
 

@@ -26,7 +26,7 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
   void configure(const Layout& layout) {
     DissimilarityBase<LocalQuadratic, T>::configure(layout);
     const Index n = layout.features;
-    owner_ = options_.per_class ? layout.classes : indices(layout.prototypes());
+    owner_ = options_.per_class ? layout.classes : detail::indices(layout.prototypes());
     q_.configure(owner_.back() + 1, options_.rank.value_or(n <= 64 ? n : 32), n, options_.regularization);
   }
 
@@ -36,14 +36,14 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
   void fields(const Archive& archive) {
     archive("rank", options_.rank);
     archive("regularization", options_.regularization);
-    archive("start", options_.start, {"principal", "random"});
+    archive("start", options_.start);
     archive("per_class", options_.per_class);
   }
 
   void prepare(ConstView<T> prototypes) {
     packed_.pack(kernel::transposed(q_.values()));
     offsets_.resize(prototypes.rows, q_.rank());
-    parallel_each(prototypes.rows, q_.rank() * prototypes.cols, [&](Index k) {
+    detail::parallel_each(prototypes.rows, q_.rank() * prototypes.cols, [&](Index k) {
       kernel::multiply(prototypes.middle_rows(k, 1), kernel::transposed(q_[owner_[k]]),
                        View<T>(offsets_).middle_rows(k, 1));
     });
@@ -60,7 +60,7 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
   void distances(const Block<T>& block) const {
     packed_.multiply(block.samples, block.codes);
     const T rounding = rounding_of_sum<T>(this->features());
-    parallel_each(block.samples.rows, offsets_.size() + this->features(), [&](Index i) {
+    detail::parallel_each(block.samples.rows, offsets_.size() + this->features(), [&](Index i) {
       T* const row = block.distances.row(i);
       kernel::dispatch([&](auto cpu) {
         projected_distances(cpu, row, block.codes.row(i), owner_.data(), ConstView<T>(offsets_));
@@ -77,8 +77,8 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
     backward.for_each_group(
         [&](Index k) { return owner_[k]; }, r * n,
         [&](Index m, PairSpan<T> pairs) {
-          thread_local Buffer<T> difference_buffer;
-          thread_local Buffer<T> projection_buffer;
+          thread_local detail::Buffer<T> difference_buffer;
+          thread_local detail::Buffer<T> projection_buffer;
           const View<T> u = differences(backward, pairs, difference_buffer.shape(std::ssize(pairs), n));
           const View<T> z = projection_buffer.shape(u.rows, r);
           if (!backward.measured) kernel::multiply(u, kernel::transposed(q_[m]), z);

@@ -25,7 +25,7 @@ class MatrixStack {
   void configure(Index count, Index rank, Index features, double regularization) {
     require(rank >= 1 && rank <= features, "rank must satisfy 1 <= rank <= features, but it is ", rank,
             " with ", features, " features");
-    require(regularization >= 0 && is_finite(regularization), "regularization must be >= 0, but is ",
+    require(regularization >= 0 && detail::is_finite(regularization), "regularization must be >= 0, but is ",
             regularization);
     count_ = count;
     rank_ = rank;
@@ -73,7 +73,7 @@ class MatrixStack {
   double penalty(View<T> gradient) const {
     if (regularization_ == 0) return 0;
     List<double> terms(count_, 0.0);
-    parallel_each(count_, rank_ * rank_ * features_, [&](Index m) {
+    detail::parallel_each(count_, rank_ * rank_ * features_, [&](Index m) {
       Matrix<double> q = (*this)[m].copy().template cast<double>();
       Matrix<double> gram(rank_, rank_);
       for (Index i = 0; i < rank_; ++i) {

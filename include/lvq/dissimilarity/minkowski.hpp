@@ -20,7 +20,7 @@ inline double power(double base, double exponent) {
 template <class T>
 T minkowski_length(const T* a, const T* b, Index n, double p) {
   const T largest = kernel::dispatch([&](auto cpu) { return largest_gap(cpu, a, b, n); });
-  if (!is_finite(p) || largest == 0) return largest;
+  if (!detail::is_finite(p) || largest == 0) return largest;
   double sum = 0;  // relative to the largest gap, so that a large p does not overflow
   for (Index j = 0; j < n; ++j) sum += detail::power(std::abs(a[j] - b[j]) / largest, p);
   return largest * static_cast<T>(detail::power(sum, 1 / p));
@@ -98,7 +98,7 @@ class Minkowski : public DissimilarityBase<Minkowski<T>, T> {
   MetricShape shape() const { return {.kind = MetricShape::Kind::minkowski, .p = p_}; }
 
  private:
-  bool maximum() const { return !is_finite(p_); }
+  bool maximum() const { return !detail::is_finite(p_); }
 
   double p_;
   kernel::Packed<T> packed_;

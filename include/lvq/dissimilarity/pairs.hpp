@@ -64,7 +64,7 @@ struct Backward {
     const Index groups = starts.size();
     starts.push_back(pairs.size());
     const ThreadLimit limit(sample_gradient.empty() ? 0 : 1);
-    parallel_each(groups, entries * std::ssize(pairs) / groups, [&](Index g) {
+    detail::parallel_each(groups, entries * std::ssize(pairs) / groups, [&](Index g) {
       visit(key(pairs[starts[g]].prototype), pairs.subspan(starts[g], starts[g + 1] - starts[g]));
     });
   }

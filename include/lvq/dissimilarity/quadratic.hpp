@@ -38,7 +38,7 @@ class Quadratic : public DissimilarityBase<Quadratic<T>, T> {
   void fields(const Archive& archive) {
     archive("rank", options_.rank);
     archive("regularization", options_.regularization);
-    archive("start", options_.start, {"principal", "random"});
+    archive("start", options_.start);
     archive("excluded", options_.excluded);
   }
 
@@ -57,7 +57,7 @@ class Quadratic : public DissimilarityBase<Quadratic<T>, T> {
     const Matrix<double> q = q_.values().template cast<double>();
     Matrix<T> slopes(prototypes.rows, q.cols());
     intercepts_.resize(prototypes.rows);
-    parallel_each(prototypes.rows, q.size(), [&](Index k) {
+    detail::parallel_each(prototypes.rows, q.size(), [&](Index k) {
       const List<double> w = std::vector<double>(prototypes.row(k), prototypes.row(k) + q.cols());
       List<double> slope(q.cols(), 0.0);
       for (Index j = 0; j < q.rows(); ++j)
@@ -91,8 +91,8 @@ class Quadratic : public DissimilarityBase<Quadratic<T>, T> {
 
   /// Takes Euclidean gradients among the projections of the samples and the winners, then back through Q.
   void add_gradients(const Backward<T>& backward) const {
-    thread_local Buffer<T> input_buffer;
-    thread_local Buffer<T> pull_buffer;
+    thread_local detail::Buffer<T> input_buffer;
+    thread_local detail::Buffer<T> pull_buffer;
     List<Index> winners;
     for (const Pair<T>& pair : backward.pairs) {
       if (winners.empty() || winners.back() != pair.prototype) winners.push_back(pair.prototype);
@@ -142,7 +142,7 @@ class Quadratic : public DissimilarityBase<Quadratic<T>, T> {
   Index prototypes_ = 0;
 
   kernel::Packed<T> packed_;
-  Buffer<T> projected_;  // Q w
+  detail::Buffer<T> projected_;  // Q w
   PointSet<T> points_;
 
   bool linear_ = false;

@@ -41,7 +41,7 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
   void start(const MetricStart<T>& start) {
     bases_.resize(count_ * r_, this->features());
     if (restricted) bounds_.resize(count_, r_);
-    parallel_for(count_, 1, [&](Index k, Index /*end*/) {
+    detail::parallel_for(count_, 1, [&](Index k, Index /*end*/) {
       Random random = start.random.fork(k);
       const Matrix<T> members = centred_on(start.members(k), start.prototypes.row(k));
       const Matrix<T> basis = options_.start == Directions::principal
@@ -79,14 +79,14 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
 
   void fields(const Archive& archive) {
     archive("tangents", options_.tangents);
-    archive("start", options_.start, {"principal", "random"});
+    archive("start", options_.start);
   }
 
   void prepare(ConstView<T> prototypes) {
     points_.assign(prototypes);
     packed_.pack(kernel::transposed(bases_));
     offsets_.resize(count_ * r_);
-    parallel_each(offsets_.size(), prototypes.cols, [&](Index j) {
+    detail::parallel_each(offsets_.size(), prototypes.cols, [&](Index j) {
       offsets_[j] = -kernel::dot(&bases_(j, 0), prototypes.row(j / r_), prototypes.cols);
     });
   }
@@ -108,7 +108,7 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
   void distances(const Block<T>& block) const {
     points_.distances(block.samples, block.prototypes, block.distances, block.slack);
     packed_.multiply(block.samples, block.codes, kernel::repeated(offsets_.data()));
-    parallel_each(block.samples.rows, 4 * block.codes.cols, [&](Index i) {
+    detail::parallel_each(block.samples.rows, 4 * block.codes.cols, [&](Index i) {
       const ConstView<T> theta(block.codes.row(i), count_, r_);
       kernel::dispatch([&](auto cpu) {
         subtract_spans(cpu, block.distances.row(i), theta, restricted ? bounds_.data() : nullptr);
@@ -124,8 +124,8 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
     const View<T> basis_gradient = backward.metric_gradient[0];
     const View<T> bound_gradient = restricted ? backward.metric_gradient[1] : View<T>();
     backward.for_each_prototype(3 * (r_ + 1) * n, [&](Index k, PairSpan<T> pairs) {
-      thread_local Buffer<T> residual_buffer;
-      thread_local Buffer<T> theta_buffer;
+      thread_local detail::Buffer<T> residual_buffer;
+      thread_local detail::Buffer<T> theta_buffer;
       const View<T> residuals = differences(backward, pairs, residual_buffer.shape(std::ssize(pairs), n));
       const View<T> theta = theta_buffer.shape(residuals.rows, r_);
       if (!backward.measured) kernel::multiply(residuals, kernel::transposed(rows_of(k)), theta);
@@ -152,8 +152,8 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
   }
 
   void project() {
-    parallel_each(count_, r_ * r_ * this->features(),
-                  [&](Index k) { procrustes(View<T>(bases_).middle_rows(k * r_, r_)); });
+    detail::parallel_each(count_, r_ * r_ * this->features(),
+                          [&](Index k) { procrustes(View<T>(bases_).middle_rows(k * r_, r_)); });
     if constexpr (restricted) bounds_ = bounds_.cwiseMax(static_cast<T>(1e-7));
   }
 
@@ -180,7 +180,7 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
   MetricShape shape() const {
     return {.kind = restricted ? MetricShape::Kind::orthotope : MetricShape::Kind::tangent,
             .matrices = unstack(bases_, count_, r_),
-            .owner = indices(count_),
+            .owner = detail::indices(count_),
             .bounds = bounds_.template cast<double>()};
   }
 

@@ -18,7 +18,7 @@ struct Array {
   bool bytes = false;
 };
 
-namespace reading {
+namespace detail {
 
 /// An array inside a file's bytes.
 struct StoredArray {
@@ -125,5 +125,5 @@ struct StoredArray {
   }
 };
 
-}  // namespace reading
+}  // namespace detail
 }  // namespace lvq::io

@@ -4,7 +4,7 @@
 #include "lvq/io/labels.hpp"
 #include "lvq/io/npy.hpp"
 
-namespace lvq::io::reading {
+namespace lvq::io::detail {
 
 inline StoredArray stored_array(std::string_view bytes, std::string_view name) {
   require(is_npy(bytes) || is_idx(bytes), name, " is neither a .npy nor an IDX file");
@@ -85,4 +85,4 @@ inline void array_labels(std::string_view bytes, std::string_view name, Index sa
   labels.finish(y, class_names);
 }
 
-}  // namespace lvq::io::reading
+}  // namespace lvq::io::detail

@@ -17,7 +17,7 @@ inline std::string string_literal(std::string_view text) {
     const unsigned byte = static_cast<unsigned char>(c);
     const bool plain =
         byte >= ' ' && byte < 0x7F && std::string_view("\"\\?*").find(c) == std::string_view::npos;
-    literal += plain ? std::string(1, c) : concat('\\', byte >> 6U, byte >> 3U & 7U, byte & 7U);
+    literal += plain ? std::string(1, c) : detail::concat('\\', byte >> 6U, byte >> 3U & 7U, byte & 7U);
   }
   return literal + '"';
 }
@@ -42,7 +42,7 @@ class Writer {
   }
 
   void array(std::string_view type, std::string_view name, const std::vector<std::string>& items) {
-    code(concat("static const ", type, " @_", name, '[', items.size(), "] = {"));
+    code(detail::concat("static const ", type, " @_", name, '[', items.size(), "] = {"));
     for (std::size_t i = 0; i < items.size(); ++i) text += (i % 6 == 0 ? "\n  " : " ") + items[i] + ',';
     text += "\n};\n";
   }
@@ -54,7 +54,7 @@ class Writer {
 
   void integers(std::string_view name, const List<Index>& values) {
     std::vector<std::string> items;
-    for (const Index value : values) items.push_back(concat(value));
+    for (const Index value : values) items.push_back(detail::concat(value));
     array("int", name, items);
   }
 
@@ -81,19 +81,19 @@ inline std::string distance_code(const MetricShape& metric, Index rank) {
   if (metric.kind == MetricShape::Kind::minkowski && metric.p != 2) {
     if (metric.p == 1) return each + "d += " + gap + ";\n";
     std::string largest = each + "d = " + gap + " > d ? " + gap + " : d;\n";
-    if (!is_finite(metric.p)) return largest;
+    if (!detail::is_finite(metric.p)) return largest;
     const std::string p = number_literal(metric.p);
     return "  double sum = 0;\n" + largest + each + "sum += d > 0 ? pow(" + gap + " / d, " + p +
            ") : 0;\n  d *= (@_real)pow(sum, 1 / " + p + ");\n";
   }
   if (rank == 0) return squares;
-  std::string code = concat("  int i;\n  for (i = 0; i < ", rank, "; ++i) {\n",
-                            "    const @_real *row = @_matrices + ((long)@_owners[k] * ", rank,
-                            " + i) * @_FEATURES;\n", "    @_real t = @_dot(row, u);\n");
+  std::string code = detail::concat("  int i;\n  for (i = 0; i < ", rank, "; ++i) {\n",
+                                    "    const @_real *row = @_matrices + ((long)@_owners[k] * ", rank,
+                                    " + i) * @_FEATURES;\n", "    @_real t = @_dot(row, u);\n");
   if (metric.kind == MetricShape::Kind::quadratic) return code + "    d += t * t;\n  }\n";
   if (metric.kind == MetricShape::Kind::orthotope) {
-    code += concat("    const @_real bound = @_bounds[(long)k * ", rank, " + i];\n",
-                   "    t = t > bound ? bound : (t < -bound ? -bound : t);\n");
+    code += detail::concat("    const @_real bound = @_bounds[(long)k * ", rank, " + i];\n",
+                           "    t = t > bound ? bound : (t < -bound ? -bound : t);\n");
   }
   return code + "  " + each + "u[j] -= t * row[j];\n  }\n" + squares;
 }
@@ -157,10 +157,10 @@ std::string c_header(const Model<T>& model, const std::string& prefix = "model")
       "/* A nearest-prototype classifier, written by lvq. Call @_predict. */\n#ifndef @_LVQ_H\n#define "
       "@_LVQ_H\n\n");
   if (distance.find("pow(") != std::string::npos) out.code("#include <math.h>\n\n");
-  out.code(concat("#define @_FEATURES ", g.features(), "\n#define @_CLASSES ", g.labels.size(),
-                  "\n#define @_PROTOTYPES ", g.classes.size(), "\n#define @_WIDTH ",
-                  projected ? rank : g.features(), " /* of a stored prototype */\n\ntypedef ",
-                  sizeof(T) == 4 ? "float" : "double", " @_real;\n\n"));
+  out.code(detail::concat("#define @_FEATURES ", g.features(), "\n#define @_CLASSES ", g.labels.size(),
+                          "\n#define @_PROTOTYPES ", g.classes.size(), "\n#define @_WIDTH ",
+                          projected ? rank : g.features(), " /* of a stored prototype */\n\ntypedef ",
+                          sizeof(T) == 4 ? "float" : "double", " @_real;\n\n"));
   out.strings("labels", model.class_names());
   out.strings("feature_names", model.feature_names());
   out.integers("classes", g.classes);

@@ -2,7 +2,7 @@
 
 #include "lvq/io/text.hpp"
 
-namespace lvq::io::reading {
+namespace lvq::io::detail {
 
 inline constexpr Index max_columns = Index{1} << 20U;
 
@@ -113,4 +113,4 @@ class CsvRows {
   char separator_;
 };
 
-}  // namespace lvq::io::reading
+}  // namespace lvq::io::detail

@@ -9,7 +9,7 @@
 #include "lvq/io/ts.hpp"
 
 namespace lvq::io {
-namespace reading {
+namespace detail {
 
 enum class Format { table, array, ts, fasta };
 
@@ -60,12 +60,12 @@ Dataset<T> read_any(const std::filesystem::path& path, const ReadOptions& option
   fail("there is not enough memory to read ", path.string());
 }
 
-}  // namespace reading
+}  // namespace detail
 
 /// Labelled samples for training, from a table, IDX, .npy, .ts or FASTA file, gzipped or not.
 template <class T>
 Dataset<T> read_dataset(const std::filesystem::path& path, const ReadOptions& options = {}) {
-  return reading::read_any<T>(path, options, nullptr);
+  return detail::read_any<T>(path, options, nullptr);
 }
 
 /// Samples for a trained model: columns are matched by name, and labels are optional. class_names starts
@@ -73,7 +73,7 @@ Dataset<T> read_dataset(const std::filesystem::path& path, const ReadOptions& op
 template <class T>
 Dataset<T> read_dataset(const std::filesystem::path& path, const Schema& schema,
                         const ReadOptions& options = {}) {
-  return reading::read_any<T>(path, options, &schema);
+  return detail::read_any<T>(path, options, &schema);
 }
 
 }  // namespace lvq::io

@@ -37,26 +37,9 @@ struct Schema {
   bool read_labels = true;
 };
 
-template <class T>
-struct Dataset {
-  /// One of these two is filled.
-  Matrix<T> x;
-  Sequences<T> sequences;
-  /// Indices into class_names; empty if there are no labels.
-  std::vector<int> y;
-  std::vector<std::string> class_names;
-  /// Empty unless the file is a table with a header.
-  std::vector<std::string> feature_names;
-  /// The name of the table's label column, or its number if it has no name.
-  std::string label_column;
-  ImageShape image;
+using lvq::Dataset;
 
-  Samples<T> samples() const {
-    return sequences.size() > 0 ? Samples<T>(sequences) : Samples<T>(ConstView<T>(x));
-  }
-};
-
-namespace reading {
+namespace detail {
 
 inline void require_width(const Schema* schema, Index found, const char* unit, std::string_view name) {
   if (schema == nullptr || schema->features == 0) return;
@@ -64,5 +47,5 @@ inline void require_width(const Schema* schema, Index found, const char* unit, s
           schema->features);
 }
 
-}  // namespace reading
+}  // namespace detail
 }  // namespace lvq::io

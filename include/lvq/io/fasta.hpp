@@ -5,7 +5,7 @@
 #include "lvq/io/labels.hpp"
 
 namespace lvq::io {
-namespace reading {
+namespace detail {
 
 /// The bases that an IUPAC code stands for: bits 0 to 3 are A, C, G and T. 0 for any other character.
 inline unsigned bases_of(char code) {
@@ -72,15 +72,15 @@ class FastaReader {
   List<Index> record_lines_;
 };
 
-}  // namespace reading
+}  // namespace detail
 
 /// DNA or RNA in FASTA, as the four channels A, C, G, T; an ambiguous base is spread evenly over its choices.
 /// `name` is for messages. With a schema the text is read for prediction.
 template <class T>
 Dataset<T> parse_fasta(std::string_view text, std::string_view name, const Schema* schema = nullptr) {
-  reading::FastaReader file(text, name);
-  reading::require_width(schema, 4, "channels", name);
-  reading::Labels labels(schema, [&](Index record) { return file.place(record); });
+  detail::FastaReader file(text, name);
+  detail::require_width(schema, 4, "channels", name);
+  detail::Labels labels(schema, [&](Index record) { return file.place(record); });
   Dataset<T> data;
   for (List<T> steps; file.next(); steps.clear()) {
     for (const unsigned bases : file.bases()) {

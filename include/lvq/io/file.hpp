@@ -18,10 +18,16 @@
 
 namespace lvq::io {
 
+namespace detail {
+using namespace lvq::detail;
+}
+
 /// The default limit on a file's size, before and after decompression.
 inline constexpr std::size_t max_file_bytes = std::size_t{1} << 30U;
 
 namespace files {
+
+using namespace lvq::detail;
 
 using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
@@ -116,7 +122,7 @@ inline void write_file(const std::filesystem::path& path, std::string_view bytes
   std::filesystem::path temporary;
   files::Stream file(nullptr, nullptr);
   while (!file) {
-    temporary = target.parent_path() / concat(".lvq-", ::getpid(), '-', serial++, ".tmp");
+    temporary = target.parent_path() / detail::concat(".lvq-", ::getpid(), '-', serial++, ".tmp");
     file = files::open(temporary, "wbx");
     files::check(file || errno == EEXIST, "write", path);
   }

@@ -4,7 +4,7 @@
 #include "lvq/io/file.hpp"
 
 namespace lvq::io {
-namespace reading {
+namespace detail {
 
 inline bool is_idx(std::string_view bytes) {
   return bytes.size() >= 3 && bytes[0] == 0 && bytes[1] == 0 &&
@@ -27,12 +27,12 @@ inline StoredArray stored_idx(std::string_view bytes, std::string_view name) {
   return array;
 }
 
-}  // namespace reading
+}  // namespace detail
 
 /// An IDX file in memory; `name` is for messages.
 template <class T>
 Array<T> parse_idx(std::string_view bytes, std::string_view name) {
-  return reading::stored_idx(bytes, name).load<T>();
+  return detail::stored_idx(bytes, name).load<T>();
 }
 
 /// An IDX file, the format of MNIST, gzipped or not.

@@ -6,7 +6,7 @@
 #include "lvq/io/dataset_types.hpp"
 #include "lvq/io/number.hpp"
 
-namespace lvq::io::reading {
+namespace lvq::io::detail {
 
 /// The same for spellings that probably mean one class: a and A, yes and "yes.", 1 and 1.0, but not 1 and 01.
 inline std::string label_key(std::string_view label) {
@@ -118,4 +118,4 @@ class Labels {
   Index first_missing_ = 0;
 };
 
-}  // namespace lvq::io::reading
+}  // namespace lvq::io::detail

@@ -57,14 +57,14 @@ template <class T>
 std::string encode_record(const Record<T>& record) try {
   std::string bytes = safetensors::encode({{"crc32", "00000000"},
                                            {"format", "lvq"},
-                                           {"format_version", concat(model_format_version)},
+                                           {"format_version", detail::concat(model_format_version)},
                                            {"scalar", safetensors::dtype<T>},
                                            {"fields", model_file::encode_fields(record.fields)}},
                                           record.tensors);
   const auto [at, digits] = model_file::checksum(bytes);
   return bytes.replace(at, 8, digits);
 } catch (const model_file::Json::type_error&) {
-  fail("the model cannot be saved: a class or feature name is not UTF-8");
+  detail::fail("the model cannot be saved: a class or feature name is not UTF-8");
 }
 
 using AnyRecord = std::variant<Record<float>, Record<double>>;
@@ -73,7 +73,7 @@ inline AnyRecord decode_record(std::string_view bytes) try {
   const safetensors::Reader file(bytes);
   require(file.metadata("format") == "lvq", "it is a safetensors file, but not a model of this library");
   const std::string version = file.metadata("format_version");
-  require(version == concat(model_format_version), "its format version is ", reading::shown(version),
+  require(version == detail::concat(model_format_version), "its format version is ", detail::shown(version),
           ", but this release reads version ", model_format_version, "; a newer file needs a newer release");
   const auto [at, digits] = model_file::checksum(bytes);
   require(bytes.substr(at, 8) == digits, "the file was altered or damaged: its checksum does not match");
@@ -84,7 +84,7 @@ inline AnyRecord decode_record(std::string_view bytes) try {
     return Record<float>{std::move(fields), file.tensors<float>()};
   return Record<double>{std::move(fields), file.tensors<double>()};
 } catch (const model_file::Json::exception&) {
-  fail("the file is damaged: its header cannot be read");
+  detail::fail("the file is damaged: its header cannot be read");
 }
 
 /// Calls use(record) with the file's content, and puts the file's name into any error.
@@ -93,7 +93,7 @@ inline void with_record(const std::filesystem::path& path, FunctionRef<void(cons
   try {
     use(decode_record(bytes));
   } catch (const Error& error) {
-    fail("cannot load ", path.string(), ": ", error.what());
+    detail::fail("cannot load ", path.string(), ": ", error.what());
   }
 }
 
@@ -113,7 +113,8 @@ M load_model(const std::filesystem::path& path) {
   with_record(path, [&](const AnyRecord& record) {
     const auto* const own = std::get_if<Record<typename M::Scalar>>(&record);
     if (own == nullptr)
-      fail("the saved model's scalar is ", record.index() == 0 ? "float, not double" : "double, not float");
+      detail::fail("the saved model's scalar is ",
+                   record.index() == 0 ? "float, not double" : "double, not float");
     model.from_record(*own);
   });
   return model;

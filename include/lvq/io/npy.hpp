@@ -4,7 +4,7 @@
 #include "lvq/io/file.hpp"
 
 namespace lvq::io {
-namespace reading {
+namespace detail {
 
 inline bool is_npy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); }
 
@@ -94,12 +94,12 @@ inline StoredArray stored_npy(std::string_view bytes, std::string_view name) {
   return array;
 }
 
-}  // namespace reading
+}  // namespace detail
 
 /// A .npy file in memory; `name` is for messages.
 template <class T>
 Array<T> parse_npy(std::string_view bytes, std::string_view name) {
-  return reading::stored_npy(bytes, name).load<T>();
+  return detail::stored_npy(bytes, name).load<T>();
 }
 
 /// A file from numpy.save, gzipped or not.

@@ -7,7 +7,7 @@
 #include "lvq/core/finite.hpp"
 #include "lvq/io/text.hpp"
 
-namespace lvq::io::reading {
+namespace lvq::io::detail {
 
 /// The whole text as a finite number with a decimal point.
 inline std::optional<double> to_number(std::string_view text) {
@@ -117,4 +117,4 @@ class DecimalMark {
   Example first_;
 };
 
-}  // namespace lvq::io::reading
+}  // namespace lvq::io::detail

@@ -6,7 +6,7 @@
 #include "lvq/core/error.hpp"
 #include "lvq/core/finite.hpp"
 
-namespace lvq::io::reading {
+namespace lvq::io::detail {
 
 /// Whether a finite double converts to T. The conversion of any other is undefined.
 template <class T>
@@ -45,4 +45,4 @@ class Rounding {
   double error_ = 0;
 };
 
-}  // namespace lvq::io::reading
+}  // namespace lvq::io::detail

@@ -4,7 +4,7 @@
 #include "lvq/io/table_columns.hpp"
 
 namespace lvq::io {
-namespace reading {
+namespace detail {
 
 /// Gives a table's samples one by one, in double precision.
 class TableReader {
@@ -145,23 +145,23 @@ class TableReader {
   Row row_;
 };
 
-}  // namespace reading
+}  // namespace detail
 
 /// A table in memory; `name` is for messages. With a schema it is read for prediction.
 /// If options.labels is set, no column is taken for the labels; read_dataset adds them.
 template <class T>
 Dataset<T> parse_table(std::string_view text, std::string_view name, const ReadOptions& options = {},
                        const Schema* schema = nullptr) {
-  reading::TableReader table(text, name, options, schema);
+  detail::TableReader table(text, name, options, schema);
   const Index features = table.features();
-  List<reading::Rounding> rounding(features);
+  List<detail::Rounding> rounding(features);
   Dataset<T> data;
   data.x.resize(table.capacity(), features);
   Index rows = 0;
   for (; table.next(); ++rows) {
     for (Index j = 0; j < features; ++j) {
       const double value = table.value(j);
-      if (!reading::fits<T>(value)) table.refuse(j, reading::why_too_large(value));
+      if (!detail::fits<T>(value)) table.refuse(j, detail::why_too_large(value));
       data.x(rows, j) = rounding[j].round<T>(value);
     }
   }

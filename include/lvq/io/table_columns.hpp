@@ -3,7 +3,7 @@
 #include "lvq/io/labels.hpp"
 #include "lvq/io/table_header.hpp"
 
-namespace lvq::io::reading {
+namespace lvq::io::detail {
 
 /// What each of a table's columns is used for.
 class Columns {
@@ -149,4 +149,4 @@ class Columns {
   List<char> taken_;
 };
 
-}  // namespace lvq::io::reading
+}  // namespace lvq::io::detail

@@ -4,7 +4,7 @@
 
 #include "lvq/io/table_start.hpp"
 
-namespace lvq::io::reading {
+namespace lvq::io::detail {
 
 /// A table's columns and their names, which are all empty if it has no header.
 class Header {
@@ -90,4 +90,4 @@ class Header {
   std::unordered_map<std::string, List<Index>> any_case_;
 };
 
-}  // namespace lvq::io::reading
+}  // namespace lvq::io::detail

@@ -5,7 +5,7 @@
 #include "lvq/io/csv_rows.hpp"
 #include "lvq/io/number.hpp"
 
-namespace lvq::io::reading {
+namespace lvq::io::detail {
 
 inline bool is_number(std::string_view cell) { return to_number_any_mark(cell).has_value(); }
 
@@ -107,4 +107,4 @@ struct Preview {
   }
 };
 
-}  // namespace lvq::io::reading
+}  // namespace lvq::io::detail

@@ -6,7 +6,7 @@
 #include "lvq/io/dataset_types.hpp"
 #include "lvq/io/table_preview.hpp"
 
-namespace lvq::io::reading {
+namespace lvq::io::detail {
 
 inline bool is_label_name(std::string_view lower_case) {
   return lower_case == "label" || lower_case == "class" || lower_case == "target";
@@ -198,4 +198,4 @@ class StartFinder {
   std::unordered_set<std::string_view> classes_;
 };
 
-}  // namespace lvq::io::reading
+}  // namespace lvq::io::detail

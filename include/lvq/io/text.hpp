@@ -7,8 +7,9 @@
 #include "lvq/core/error.hpp"
 #include "lvq/core/list.hpp"
 
-/// The parts of the readers; not a public interface.
-namespace lvq::io::reading {
+namespace lvq::io::detail {
+
+using namespace lvq::detail;
 
 inline constexpr std::size_t npos = std::string_view::npos;
 
@@ -132,4 +133,4 @@ inline std::string_view utf8_text(std::string_view text, std::string_view name) 
        "; save the file as UTF-8 text");
 }
 
-}  // namespace lvq::io::reading
+}  // namespace lvq::io::detail

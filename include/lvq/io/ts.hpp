@@ -6,7 +6,7 @@
 #include "lvq/io/rounding.hpp"
 
 namespace lvq::io {
-namespace reading {
+namespace detail {
 
 /// Gives the records of a UEA .ts file one by one: `1,2,3:4,5,6:label` has two channels and three steps.
 class TsReader {
@@ -149,22 +149,22 @@ class TsReader {
   std::string_view label_;
 };
 
-}  // namespace reading
+}  // namespace detail
 
 /// A .ts file of the UEA archive in memory; `name` is for messages. With a schema it is read for prediction.
 template <class T>
 Dataset<T> parse_ts(std::string_view text, std::string_view name, const Schema* schema = nullptr) {
-  reading::TsReader file(text, name);
+  detail::TsReader file(text, name);
   require(file.labelled() || schema != nullptr, name, " has no labels: @classLabel is false");
-  reading::Labels labels(schema, [&](Index record) { return file.place(record); });
-  List<reading::Rounding> rounding;
+  detail::Labels labels(schema, [&](Index record) { return file.place(record); });
+  List<detail::Rounding> rounding;
   Dataset<T> data;
   for (List<T> steps; file.next(); steps.clear()) {
     rounding.resize(file.channels());
     for (Index t = 0; t < file.steps(); ++t) {
       for (Index c = 0; c < file.channels(); ++c) {
         const double value = file(t, c);
-        if (!reading::fits<T>(value)) fail(file.place(t, c), ": ", reading::why_too_large(value));
+        if (!detail::fits<T>(value)) detail::fail(file.place(t, c), ": ", detail::why_too_large(value));
         steps.push_back(rounding[c].round<T>(value));
       }
     }
@@ -172,9 +172,9 @@ Dataset<T> parse_ts(std::string_view text, std::string_view name, const Schema* 
     labels.add(file.label(), file.record());
   }
   require(file.record() > 0, name, " has no records after @data");
-  reading::require_width(schema, file.channels(), "channels", name);
+  detail::require_width(schema, file.channels(), "channels", name);
   for (Index c = 0; c < rounding.size() && schema == nullptr; ++c) {
-    if (rounding[c].harmful()) fail(name, ", channel ", c + 1, ": ", rounding[c].why());
+    if (rounding[c].harmful()) detail::fail(name, ", channel ", c + 1, ": ", rounding[c].why());
   }
   labels.finish(data.y, data.class_names);
   return data;

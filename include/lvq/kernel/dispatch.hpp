@@ -60,16 +60,14 @@ inline InstructionSet best_instruction_set() {
   return InstructionSet::portable;
 }
 
-namespace detail {
-inline std::atomic<InstructionSet> active = best_instruction_set();
-}
+inline std::atomic<InstructionSet> active_set = best_instruction_set();
 
-inline InstructionSet instruction_set() { return detail::active.load(std::memory_order_relaxed); }
+inline InstructionSet instruction_set() { return active_set.load(std::memory_order_relaxed); }
 
 /// For tests and benchmarks: later work uses this set. Call it while no other thread uses the library.
 inline void use_instruction_set(InstructionSet set) {
   require(set <= best_instruction_set(), "this processor lacks the instruction set");
-  detail::active = set;
+  active_set = set;
 }
 
 /// Calls `loop` with the tag of an instruction set; argument-dependent lookup then finds that set's loops:

@@ -60,12 +60,12 @@ class Packed {
       };
       const bool alone = ThreadLimit::current() == 1 || c.rows * depth * cols_ < (1 << 19);
       for (Index top = 0; top < c.rows; top += tallest) {
-        const Index height = std::min(tallest, c.rows - top), blocks = ceil_div(height, task_rows);
+        const Index height = std::min(tallest, c.rows - top), blocks = detail::ceil_div(height, task_rows);
         if (alone) {
           for (Index p = 0; p < panels_; ++p) run(top, height, p);
           continue;
         }
-        parallel_each(panels_ * blocks, depth * width_, [&](Index task) {
+        detail::parallel_each(panels_ * blocks, depth * width_, [&](Index task) {
           const Index first = task % blocks * task_rows;
           run(top + first, std::min(task_rows, height - first), task / blocks);
         });
@@ -85,11 +85,12 @@ class Packed {
     source_ = b;
     depth_ = b.rows;
     cols_ = b.cols;
-    panels_ = ceil_div(cols_, width_);
-    borrowed_ = readable_cols % lanes_ == 0 ? ceil_div(readable_cols, width_) : readable_cols / width_;
+    panels_ = detail::ceil_div(cols_, width_);
+    borrowed_ =
+        readable_cols % lanes_ == 0 ? detail::ceil_div(readable_cols, width_) : readable_cols / width_;
     const View<T> storage = storage_.shape(panels_ - borrowed_, depth_ * width_);
     if (storage.rows == 0) return;
-    parallel_each(storage.rows, storage.cols, [&](Index i) {
+    detail::parallel_each(storage.rows, storage.cols, [&](Index i) {
       const Index p = borrowed_ + i, left = p * width_;
       const Operand<T> part = b.block(0, left, depth_, std::min(width_, cols_ - left));
       dispatch([&](auto cpu) { pack_panel(cpu, part, View<T>(storage.row(i), depth_, padded_width(p))); },
@@ -104,7 +105,7 @@ class Packed {
     return {storage_.view().row(p - borrowed_), depth_, padded_width(p)};
   }
 
-  Buffer<T> storage_;
+  detail::Buffer<T> storage_;
   Operand<T> source_;
   InstructionSet set_ = InstructionSet::portable;
   Index depth_ = 0, cols_ = 0, lanes_ = 1, width_ = 1, panels_ = 0, borrowed_ = 0;

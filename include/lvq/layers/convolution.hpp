@@ -53,8 +53,8 @@ class Convolution {
   }
 
  private:
-  static Buffer<T>& patch_buffer() {
-    thread_local Buffer<T> buffer;
+  static detail::Buffer<T>& patch_buffer() {
+    thread_local detail::Buffer<T> buffer;
     return buffer;
   }
 

@@ -17,9 +17,9 @@ class Network {
   struct Tape {
     List<ImageShape> shapes;    // before each layer, and after the last
     List<ConstView<T>> inputs;  // of each layer
-    List<Buffer<T>> outputs;
-    List<Buffer<T>> notes;  // an activation's slopes, or where a pool's maxima were
-    Buffer<T> gradients[2];
+    List<detail::Buffer<T>> outputs;
+    List<detail::Buffer<T>> notes;  // an activation's slopes, or where a pool's maxima were
+    detail::Buffer<T> gradients[2];
   };
 
   /// Refuses layers that cannot work on this input. Allocates no weights.
@@ -28,7 +28,7 @@ class Network {
     ImageShape shape = input;
     for (const Layer& layer : layers) {
       stages_.push_back(layer.visit([&](const auto& spec) { return stage_for(spec, shape); }));
-      stages_.back().name = policy_name(layer);
+      stages_.back().name = detail::policy_name(layer);
       shape = after(stages_.size() - 1, shape);
     }
   }
@@ -39,11 +39,11 @@ class Network {
     require(count >= 0 && count <= 1000, "a network has at most 1,000 layers, not ", count);
     layers.resize(static_cast<std::size_t>(count));
     for (Index i = 0; Layer & layer : layers) {
-      const std::string key = concat("layer.", i++);
-      std::string name = policy_name(layer);
+      const std::string key = detail::concat("layer.", i++);
+      std::string name = detail::policy_name(layer);
       archive(key, name);
       require(Layer().select(name), "there is no layer called '", name, "'");
-      policy_fields(archive, key, layer);
+      detail::policy_fields(archive, key, layer);
     }
   }
 
@@ -68,7 +68,8 @@ class Network {
 
   void add_parameters(Parameters<T>& parameters, const std::string& prefix) {
     for (Index i = 0; i < stages_.size(); ++i) {
-      if (stages_[i].convolution) stages_[i].convolution->add_parameters(parameters, concat(prefix, i, "."));
+      if (stages_[i].convolution)
+        stages_[i].convolution->add_parameters(parameters, detail::concat(prefix, i, "."));
     }
   }
 

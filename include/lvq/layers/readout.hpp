@@ -13,7 +13,9 @@ enum class Readout {
   max,
 };
 
-inline List<std::string> readout_names() { return {"last-state", "last-outputs", "mean", "max"}; }
+inline std::vector<std::string> names_of(Readout /*choice*/) {
+  return {"last-state", "last-outputs", "mean", "max"};
+}
 
 /// Each read-out entry is a weighted sum of outputs, so one walk over those terms serves both directions.
 struct ReadoutPlan {

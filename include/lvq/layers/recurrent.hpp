@@ -6,6 +6,7 @@
 namespace lvq {
 
 enum class Cell { lstm, gru };
+inline std::vector<std::string> names_of(Cell /*choice*/) { return {"lstm", "gru"}; }
 
 /// One direction of an LSTM or GRU layer of H units. A step's gates are one row of 4H entries:
 ///
@@ -18,7 +19,7 @@ template <class T>
 class Recurrent {
  public:
   struct Tape {
-    Buffer<T> gates, states, zeros, carry, earlier;
+    detail::Buffer<T> gates, states, zeros, carry, earlier;
   };
 
   Recurrent(Cell cell, Index inputs, Index units, bool reverse)

@@ -31,12 +31,11 @@ struct RecurrentOptions {
   }
 
   void fields(const Archive& archive) {
-    archive("cell", cell, {"lstm", "gru"});
+    archive("cell", cell);
     archive("units", units);
     archive("layers", layers);
     archive("bidirectional", bidirectional);
-    if (archive.loading()) readout = archive.has("readout") ? std::optional(Readout::max) : std::nullopt;
-    if (readout) archive("readout", *readout, readout_names());
+    archive("readout", readout);
     archive("last_steps", last_steps);
     archive("latent", latent);
   }
@@ -51,9 +50,9 @@ class RecurrentEncoder {
   struct Tape {
     ConstView<T> input;
     List<typename Recurrent<T>::Tape> cells;
-    List<Buffer<T>> outputs;  // of each layer, with the directions side by side
-    Buffer<T> vectors;
-    Buffer<T> gradients[2];
+    List<detail::Buffer<T>> outputs;  // of each layer, with the directions side by side
+    detail::Buffer<T> vectors;
+    detail::Buffer<T> gradients[2];
     typename Network<T>::Tape dense;
   };
 
@@ -86,8 +85,8 @@ class RecurrentEncoder {
 
   void add_parameters(Parameters<T>& parameters) {
     for (Index i = 0; i < cells_.size(); ++i) {
-      cells_[i].add_parameters(
-          parameters, concat("encoder.", i / directions_, i % directions_ == 0 ? ".forward." : ".reverse."));
+      cells_[i].add_parameters(parameters, detail::concat("encoder.", i / directions_,
+                                                          i % directions_ == 0 ? ".forward." : ".reverse."));
     }
     dense_.add_parameters(parameters, "encoder.dense.");
   }

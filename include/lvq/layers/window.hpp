@@ -51,7 +51,7 @@ struct Window {
 
   /// The patches of the images, one per row: the images themselves, or copies in `buffer`.
   template <class T>
-  ConstView<T> unfold(ConstView<T> images, const ImageShape& shape, Buffer<T>& buffer) const {
+  ConstView<T> unfold(ConstView<T> images, const ImageShape& shape, detail::Buffer<T>& buffer) const {
     if (covers(shape)) return images;
     const Index rows = images.rows * output(shape, 1).pixels();
     const View<T> patches =

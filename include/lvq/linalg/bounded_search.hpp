@@ -51,7 +51,7 @@ class BoundedSearch {
   }
 
   bool search(ConstView<T> samples, ConstView<T> points, View<T> out, T* slack) const {
-    thread_local Buffer<T> buffer;
+    thread_local detail::Buffer<T> buffer;
     const View<T> sketches = buffer.shape(samples.rows, sketch_size + 1);
     sketch(samples, sketches);
     packed_sketches_.distances(sketches, sketches_, out, slack);

@@ -22,8 +22,9 @@ class PointSet {
   void assign(ConstView<T> points) {
     if (!kernel::narrow(points.rows, points.cols)) packed_.pack(kernel::transposed(points));
     offsets_.resize(points.rows);
-    parallel_each(points.rows, points.cols,
-                  [&](Index k) { offsets_[k] = T{-0.5} * kernel::squared_norm(points.row(k), points.cols); });
+    detail::parallel_each(points.rows, points.cols, [&](Index k) {
+      offsets_[k] = T{-0.5} * kernel::squared_norm(points.row(k), points.cols);
+    });
     largest_square_ = -2 * kernel::least(offsets_.data(), points.rows);
     rounding_ = rounding_of_sum<T>(points.cols);
   }
@@ -33,25 +34,26 @@ class PointSet {
     const bool in_place = kernel::narrow(points.rows, points.cols);
     const ConstView<T> start = kernel::repeated(offsets_.data());
     if (!in_place) packed_.multiply(samples, out, start);
-    parallel_for(samples.rows, 12 * grain_for(12 * (samples.cols + out.cols)), [&](Index begin, Index end) {
-      if (in_place) {
-        kernel::multiply(samples.middle_rows(begin, end - begin), kernel::transposed(points),
-                         out.middle_rows(begin, end - begin), start);
-      }
-      for (Index i = begin; i < end; ++i) {
-        const T square = kernel::squared_norm(samples.row(i), samples.cols);
-        kernel::dispatch([&](auto cpu) { complete_squares(cpu, out.row(i), square, out.cols); });
-        slack[i] = rounding_ * (square + largest_square_);
-      }
-    });
+    detail::parallel_for(
+        samples.rows, 12 * detail::grain_for(12 * (samples.cols + out.cols)), [&](Index begin, Index end) {
+          if (in_place) {
+            kernel::multiply(samples.middle_rows(begin, end - begin), kernel::transposed(points),
+                             out.middle_rows(begin, end - begin), start);
+          }
+          for (Index i = begin; i < end; ++i) {
+            const T square = kernel::squared_norm(samples.row(i), samples.cols);
+            kernel::dispatch([&](auto cpu) { complete_squares(cpu, out.row(i), square, out.cols); });
+            slack[i] = rounding_ * (square + largest_square_);
+          }
+        });
   }
 
   /// The nearest point to each sample, up to that slack.
   List<Index> nearest(ConstView<T> samples, ConstView<T> points) const {
     constexpr Index block = 96;
     List<Index> found(samples.rows);
-    parallel_for(samples.rows, block, [&](Index begin, Index end) {
-      thread_local Buffer<T> buffer;
+    detail::parallel_for(samples.rows, block, [&](Index begin, Index end) {
+      thread_local detail::Buffer<T> buffer;
       const View<T> out = buffer.shape(end - begin, offsets_.size());
       T slack[block];
       distances(samples.middle_rows(begin, out.rows), points, out, slack);

@@ -38,8 +38,8 @@ struct BoundaryDistance {
                    std::pair<Index, Index> own, const Space<T>& space, T* step) const {
     const List<Index> tried = nearest_rivals(contest, own);
     const Index n = prototypes.cols, count = tried.size();
-    thread_local Buffer<T> buffer;
-    thread_local Buffer<T> code_buffer;
+    thread_local detail::Buffer<T> buffer;
+    thread_local detail::Buffer<T> code_buffer;
     const View<T> rows = buffer.zeros(2 * count + 4, n);
     const View<T> copies = rows.middle_rows(0, count + 1), slopes = rows.middle_rows(count + 1, count + 1);
     T *direction = rows.row(rows.rows - 2), *trial = rows.row(rows.rows - 1);
@@ -97,7 +97,7 @@ struct BoundaryDistance {
  private:
   template <class T>
   List<Index> nearest_rivals(const Contest<T>& contest, std::pair<Index, Index> own) const {
-    List<Index> wrong = indices(contest.prototypes);
+    List<Index> wrong = detail::indices(contest.prototypes);
     wrong.erase(wrong.begin() + own.first, wrong.begin() + own.second);
     const Index count = std::min<Index>(rivals, wrong.size());
     std::partial_sort(wrong.begin(), wrong.begin() + count, wrong.end(), [&](Index a, Index b) {

@@ -35,12 +35,12 @@ class Classifier final : public Configured<Classifier<D, S, O, M>, VectorModel<t
   int predict_one(std::span<const T> x) const {
     const Samples<T> sample(ConstView<T>(x.data(), 1, std::ssize(x)));
     this->check(sample);
-    const FloatMode mode;
+    const detail::FloatMode mode;
     constexpr Index small = 4096;
     alignas(64) T stack[small];
     T* memory = stack;
     if (const Index needed = sample.cols() + codebook_.room(1); needed > small) {
-      thread_local Buffer<T> buffer;
+      thread_local detail::Buffer<T> buffer;
       memory = buffer.shape(1, needed).data;
     }
     const View<T> scaled(memory, 1, sample.cols());
@@ -94,7 +94,7 @@ class Classifier final : public Configured<Classifier<D, S, O, M>, VectorModel<t
   }
   const List<Index>& prototype_classes() const override { return codebook_.classes(); }
 
-  std::string kind() const override { return concat("lvq/", D::name); }
+  std::string kind() const override { return detail::concat("lvq/", D::name); }
 
   std::optional<Geometry> geometry() const override {
     this->require_fitted();
@@ -131,19 +131,18 @@ class Classifier final : public Configured<Classifier<D, S, O, M>, VectorModel<t
   };
 
   struct alignas(64) Workspace {
-    Buffer<T> samples;
+    detail::Buffer<T> samples;
     Competition<D> competition;
     Tally tally;
   };
 
   void check_options() const override {
     Base::check_options();
-    check_policy(options_.margin);
 
-    require(
-        D::quadratic_form ||
-            !with_policy(options_.margin, []<class Chosen>(const Chosen&) { return ProbingMargin<Chosen>; }),
-        "the boundary margin needs a dissimilarity that is a quadratic form, which ", D::name, " is not");
+    require(D::quadratic_form ||
+                !detail::with_policy(options_.margin,
+                                     []<class Chosen>(const Chosen&) { return ProbingMargin<Chosen>; }),
+            "the boundary margin needs a dissimilarity that is a quadratic form, which ", D::name, " is not");
   }
 
   void start(const LabelledData<T>& data, Random random) override {
@@ -176,9 +175,9 @@ class Classifier final : public Configured<Classifier<D, S, O, M>, VectorModel<t
     require(points.rows() == labels.size() && points.cols() == this->features_, "initial_prototypes is ",
             points.rows(), " x ", points.cols(), ", but there are ", labels.size(), " initial_labels and ",
             this->features_, " features");
-    require(first_non_finite(points.data(), points.size()) == points.size(),
+    require(detail::first_non_finite(points.data(), points.size()) == points.size(),
             "initial_prototypes holds NaN or infinity");
-    List<Index> order = indices(labels.size());
+    List<Index> order = detail::indices(labels.size());
     std::sort(order.begin(), order.end(),
               [&](Index a, Index b) { return std::pair(labels[a], a) < std::pair(labels[b], b); });
     return order;
@@ -241,7 +240,7 @@ class Classifier final : public Configured<Classifier<D, S, O, M>, VectorModel<t
     Index entries = 0;
     for (const View<T>& target : targets) entries += target.rows * target.cols;
     const bool small = gradients.wanted() && entries <= 32768 && this->features_ >= 128;
-    const Index shards = small ? ceil_div(batch.size(), shard) : 1;
+    const Index shards = small ? detail::ceil_div(batch.size(), shard) : 1;
     workspaces_.resize(std::max(shards, workspaces_.size()));
     if (shards == 1) {
       compete(batch, gradients, workspaces_[0]);
@@ -263,9 +262,9 @@ class Classifier final : public Configured<Classifier<D, S, O, M>, VectorModel<t
   /// Scales the samples block by block, in parallel, and calls visit(first sample, block).
   void for_each_block(const Samples<T>& x, FunctionRef<void(Index, const Block<T>&)> visit) const {
     constexpr Index block = 96;
-    parallel_for(x.size(), block * grain_for(4 * work_), [&](Index begin, Index end) {
-      thread_local Buffer<T> sample_buffer;
-      thread_local Buffer<T> memory;
+    detail::parallel_for(x.size(), block * detail::grain_for(4 * work_), [&](Index begin, Index end) {
+      thread_local detail::Buffer<T> sample_buffer;
+      thread_local detail::Buffer<T> memory;
       for (Index first = begin; first < end; first += block) {
         const View<T> samples = sample_buffer.shape(std::min(block, end - first), x.cols());
         visit(first, codebook_.block(this->scaler_.apply_rows(x, first, samples), memory));

@@ -25,12 +25,12 @@ struct ClassifierOptions {
   void fields(const Archive& archive) {
     archive("prototypes_per_class", prototypes_per_class);
     archive("prototype_counts", prototype_counts);
-    archive("start", start, start_names());
-    archive("scaling", scaling, scaling_names());
+    archive("start", start);
+    archive("scaling", scaling);
     archive("box", box);
-    policy_fields(archive, "squashing", squashing);
-    policy_fields(archive, "optimizer", optimizer);
-    policy_fields(archive, "margin", margin);
+    detail::policy_fields(archive, "squashing", squashing);
+    detail::policy_fields(archive, "optimizer", optimizer);
+    detail::policy_fields(archive, "margin", margin);
     if (!archive.loading()) return;
     initial_prototypes = {};
     initial_labels = {};

@@ -51,7 +51,7 @@ class Codebook {
     return {samples, points, codes, distances, slack};
   }
 
-  Block<T> block(ConstView<T> samples, Buffer<T>& buffer) const {
+  Block<T> block(ConstView<T> samples, detail::Buffer<T>& buffer) const {
     return block(samples, buffer.shape(1, room(samples.rows)).data);
   }
 

@@ -39,7 +39,7 @@ class Competition {
       return batch.weight(i) * scale * loss.derivative;
     };
 
-    with_policy(margin, [&]<class Chosen>(const Chosen& chosen) {
+    detail::with_policy(margin, [&]<class Chosen>(const Chosen& chosen) {
       if constexpr (!ProbingMargin<Chosen>) {
         judge(chosen, batch.size(), codebook.size(), contest, squash);
       } else if constexpr (D::quadratic_form) {
@@ -62,7 +62,7 @@ class Competition {
   template <class M>
   void judge(const M& margin, Index samples, Index prototypes, Contests contest, Squash squash) {
     pairs_.resize(samples * Verdict::most_terms);
-    parallel_each(samples, prototypes + 256, [&](Index i) {
+    detail::parallel_each(samples, prototypes + 256, [&](Index i) {
       const Verdict verdict = margin(contest(i));
       const double slope = squash(i, verdict.value, verdict.loss_scale);
       Index at = i * Verdict::most_terms;
@@ -85,7 +85,7 @@ class Competition {
     }
     const View<T> points = points_.shape(3 * batch.size(), n);
     pairs_.resize(6 * batch.size());
-    parallel_each(batch.size(), 8 * n, [&](Index i) {
+    detail::parallel_each(batch.size(), 8 * n, [&](Index i) {
       const T* const x = targets.samples.row(i);
       T* const step = points.row(3 * i + 1);
       std::fill_n(step, n, T{0});
@@ -111,8 +111,8 @@ class Competition {
     targets.measured = false;
   }
 
-  Buffer<T> memory_;
-  Buffer<T> points_;
+  detail::Buffer<T> memory_;
+  detail::Buffer<T> points_;
   List<Tally> tallies_;
   List<Pair<T>> pairs_;
   PairSorter<T> sorter_;

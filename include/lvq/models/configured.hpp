@@ -35,8 +35,8 @@ class Configured : public Interface {
   }
 
   void check_options() const override {
-    check_policy(options_.squashing);
-    check_policy(options_.optimizer);
+    Options copy = options_;
+    copy.fields(Archive::checking());
     bool constrained = !smooth;
     if constexpr (requires { options_.box; }) {
       require(!options_.box || options_.box->low < options_.box->high, "the box needs low < high");
@@ -52,10 +52,10 @@ class Configured : public Interface {
   void assign(Model<T>&& same_type) final {
     static_cast<Derived&>(*this) = static_cast<Derived&&>(same_type);
   }
-  std::string optimizer_name() const final { return policy_name(options_.optimizer); }
+  std::string optimizer_name() const final { return detail::policy_name(options_.optimizer); }
 
   void step(OptimizerState<T>& state, const Objective<T>& objective) const final {
-    with_policy(options_.optimizer, [&](const auto& optimizer) { optimizer.step(state, objective); });
+    detail::with_policy(options_.optimizer, [&](const auto& optimizer) { optimizer.step(state, objective); });
   }
 };
 

@@ -76,8 +76,8 @@ class Model : public Trainable<T> {
   double loss(const Samples<T>& x, const std::vector<int>& y, Parameters<T>* gradients = nullptr) {
     check(x);
     require_labelled(x, y);
-    const FloatMode mode;
-    const LabelledData<T> data = {x, classes_of(labels_, y, "sample"), {}, indices(x.size())};
+    const detail::FloatMode mode;
+    const LabelledData<T> data = {x, classes_of(labels_, y, "sample"), {}, detail::indices(x.size())};
     const double value = this->evaluate({data, data.rows, 1 / static_cast<double>(x.size())}, gradients).loss;
     refresh();
     return value;
@@ -85,7 +85,7 @@ class Model : public Trainable<T> {
 
   /// Call this after changing values through parameters().
   void refresh() {
-    const FloatMode mode;
+    const detail::FloatMode mode;
     this->prepare();
     finish();
   }
@@ -102,13 +102,13 @@ class Model : public Trainable<T> {
   /// The description's, or else the labels as text.
   std::vector<std::string> class_names() const {
     std::vector<std::string> names = description_.class_names;
-    for (Index c = std::ssize(names); c < labels_.size(); ++c) names.push_back(concat(labels_[c]));
+    for (Index c = std::ssize(names); c < labels_.size(); ++c) names.push_back(detail::concat(labels_[c]));
     return names;
   }
   /// The description's, or else the numbers from 1.
   std::vector<std::string> feature_names() const {
     std::vector<std::string> names = description_.feature_names;
-    for (Index j = std::ssize(names); j < features_; ++j) names.push_back(concat(j + 1));
+    for (Index j = std::ssize(names); j < features_; ++j) names.push_back(detail::concat(j + 1));
     return names;
   }
 
@@ -137,7 +137,7 @@ class Model : public Trainable<T> {
       const Matrix<T>& value = found->second;
       require(p.rows < 0 || (value.rows() == p.rows && value.cols() == p.cols), "tensor ", p.name, " is ",
               value.rows(), " x ", value.cols(), ", but should be ", p.rows, " x ", p.cols);
-      require(first_non_finite(value.data(), value.size()) == value.size(), "tensor ", p.name,
+      require(detail::first_non_finite(value.data(), value.size()) == value.size(), "tensor ", p.name,
               " holds NaN or infinity");
       *p.value = value;
     });
@@ -182,7 +182,7 @@ class Model : public Trainable<T> {
 
   /// Applies a change to a copy, which takes the model's place only if nothing throws.
   void atomically(FunctionRef<void(Model&)> change) {
-    const FloatMode mode;
+    const detail::FloatMode mode;
     const auto next = clone();
     change(*next);
     next->refresh();
@@ -203,7 +203,7 @@ class Model : public Trainable<T> {
   History train(const Samples<T>& x, const std::vector<int>& y, const std::optional<Validation>& validation,
                 const FitOptions& options, RunKind kind) {
     const ThreadLimit limit(options.threads);
-    const FloatMode mode;
+    const detail::FloatMode mode;
     options.check();
     check_options();
     require_labelled(x, y);
@@ -234,11 +234,12 @@ class Model : public Trainable<T> {
     }
     description_.sharpness.reset();
 
-    LabelledData<T> data = {x, classes_of(labels_, y, "sample"), options.sample_weights, indices(x.size())};
+    LabelledData<T> data = {x, classes_of(labels_, y, "sample"), options.sample_weights,
+                            detail::indices(x.size())};
     require(data.weights.empty() || data.weights.size() == x.size(), "there are ", x.size(), " samples but ",
             data.weights.size(), " sample weights");
     for (Index i = 0; i < data.weights.size(); ++i) {
-      require(data.weights[i] >= 0 && is_finite(data.weights[i]), "the weight of sample ", i,
+      require(data.weights[i] >= 0 && detail::is_finite(data.weights[i]), "the weight of sample ", i,
               " must be >= 0 and finite, but is ", data.weights[i]);
     }
     const std::optional<LabelledData<T>> validation = hold_out(data, given, options);
@@ -263,7 +264,7 @@ class Model : public Trainable<T> {
       require_labelled(given->x, given->y);
       require_finite(given->x);
       held = LabelledData<T>{
-          given->x, classes_of(labels_, given->y, "validation sample"), {}, indices(given->x.size())};
+          given->x, classes_of(labels_, given->y, "validation sample"), {}, detail::indices(given->x.size())};
     } else if (options.validation_fraction) {
       Split split = split_groups(group_by_class(data.rows, data.classes, labels_.size()),
                                  *options.validation_fraction, Random(options.seed).fork(2));
@@ -286,7 +287,7 @@ class Model : public Trainable<T> {
     Index columns = scaler_.features();
     Scaling scaling = scaler_.scaling();
     archive("scaling.columns", columns);
-    archive("scaling.kind", scaling, scaling_names());
+    archive("scaling.kind", scaling);
     require(features_ >= 0 && columns >= 1, "the model has no features");
     scaler_.configure(columns, scaling);
     for (const Parameter<T>& p : scaler_.tensors()) tensor(p);  // first: its size vouches for `columns`
@@ -309,7 +310,7 @@ class Model : public Trainable<T> {
     archive("run.spare", spare);
     for (Index i = 0; i < slots; ++i) {
       run_.optimizer.slots.resize(std::max(i + 1, run_.optimizer.slots.size()));
-      tensor({.name = concat("run.slot.", i), .value = &run_.optimizer.slots[i], .rows = -1});
+      tensor({.name = detail::concat("run.slot.", i), .value = &run_.optimizer.slots[i], .rows = -1});
     }
     run_.spare.resize(spare ? parameters.size() : 0);
     for (Index i = 0; i < run_.spare.size(); ++i) {

@@ -50,7 +50,8 @@ concept NeedsSmoothModel = O::full_batch;
 /// Calls update(begin, count) on stretches of a parameter's entries, in parallel.
 template <class T, class Update>
 void for_each_stretch(const Parameter<T>& parameter, const Update& update) {
-  parallel_for(parameter.value->size(), 8192, [&](Index begin, Index end) { update(begin, end - begin); });
+  detail::parallel_for(parameter.value->size(), 8192,
+                       [&](Index begin, Index end) { update(begin, end - begin); });
 }
 
 }  // namespace lvq

@@ -32,7 +32,7 @@ struct Lbfgs {
       move_to(parameters, RowVector<T>(start + static_cast<T>(length) * direction));
       objective.project();
       const double lower = objective.evaluate();
-      if (!is_finite(lower) || lower > loss + 1e-4 * length * expected) continue;
+      if (!detail::is_finite(lower) || lower > loss + 1e-4 * length * expected) continue;
       const RowVector<T> move = position(parameters) - start, change = gradient(parameters) - slope;
       // Only such a pair keeps the estimate positive definite.
       if (move.dot(change) > static_cast<T>(1e-6) * move.norm() * change.norm()) {

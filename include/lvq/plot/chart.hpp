@@ -10,7 +10,7 @@ struct Range {
   double low = infinity, high = -infinity;
 
   Range& include(double value) {
-    if (is_finite(value)) *this = {std::min(low, value), std::max(high, value)};
+    if (detail::is_finite(value)) *this = {std::min(low, value), std::max(high, value)};
     return *this;
   }
   Range& include(std::span<const double> values) {

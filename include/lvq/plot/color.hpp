@@ -12,6 +12,10 @@
 
 namespace lvq::plot {
 
+namespace detail {
+using namespace lvq::detail;
+}
+
 /// 0xRRGGBB
 using Color = std::uint32_t;
 

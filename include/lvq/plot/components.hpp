@@ -54,7 +54,7 @@ Figure components_and_reasoning(const Subject<T>& subject) {
   List<std::string> classes;
   for (Index row = 0; row < rows; ++row) {
     classes.push_back(subject.class_name(row / s.reasonings) +
-                      (s.reasonings > 1 ? concat(" (", row % s.reasonings + 1, ')') : ""));
+                      (s.reasonings > 1 ? detail::concat(" (", row % s.reasonings + 1, ')') : ""));
   }
   Svg svg(full_width);
   std::string key = " On top, each component's scaled features.";
@@ -90,16 +90,16 @@ Figure components_and_reasoning(const Subject<T>& subject) {
                              .template cast<double>();
       }
     }
-    svg.text({10, svg.bottom() + 20}, concat("The component ", title));
+    svg.text({10, svg.bottom() + 20}, detail::concat("The component ", title));
     draw_heatmap(
         svg, {mean, classes, names, "class", "", table == &tables.indefinite ? "probability" : "", false, 1},
         room, 14);
   }
   return svg.finish(
       "Components and reasoning",
-      concat("A column per component and a row per reasoning; a cell's three probabilities sum to 1.",
-             s.window_pixels() > 1 ? " They are averaged over the places in the image." : "", key,
-             detail::component_limit(s), subject.class_limit()));
+      detail::concat("A column per component and a row per reasoning; a cell's three probabilities sum to 1.",
+                     s.window_pixels() > 1 ? " They are averaged over the places in the image." : "", key,
+                     detail::component_limit(s), subject.class_limit()));
 }
 
 template <class T>
@@ -144,7 +144,7 @@ Figure class_evidence(const Subject<T>& subject) {
   const Index each = std::min<Index>(s.reasonings, 2);
   Gallery gallery = {.largest = 84};
   for (Index r = 0; r < each; ++r) {
-    const std::string which = each > 1 ? concat(" (", r + 1, ')') : "";
+    const std::string which = each > 1 ? detail::concat(" (", r + 1, ')') : "";
     gallery.columns.insert(gallery.columns.end(),
                            {"wanted" + which + "\nwhere", "unwanted" + which + "\nwhere",
                             "wanted" + which + "\nwhat", "unwanted" + which + "\nwhat"});
@@ -175,8 +175,8 @@ Figure sample_evidence(const Subject<T>& subject) {
     const List<double> possibilities = column(in_double(model.possibilities(subject.x[i])).transpose(), 0);
     const List<Index> order = by_falling(possibilities);
     for (const Index c : {order[0], order[1]}) {
-      gallery.rows.push_back(concat(subject.name(subject.y[i]), " as ", subject.class_name(c), ": ",
-                                    fixed(possibilities[c], 2)));
+      gallery.rows.push_back(detail::concat(subject.name(subject.y[i]), " as ", subject.class_name(c), ": ",
+                                            fixed(possibilities[c], 2)));
       gallery.tiles.push_back({develop(in_double(subject.x[i]))});
       detail::add_evidence(gallery.tiles.back(), evidence_maps(model, subject.x[i], model.labels()[c]), 4,
                            model.shapes().image);

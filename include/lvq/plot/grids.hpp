@@ -40,7 +40,8 @@ inline void draw_heatmap(Svg& svg, const Heatmap& map, double room = 0, double t
     for (Index j = 0; j < cols; ++j) {
       const bool printed = map.printed.size() > 0;
       const std::string text = printed ? number(map.printed(i, j), 9) : number(map.values(i, j));
-      svg.rect(cell(i, j), color(map.values(i, j)), concat(map.rows[i], ", ", map.columns[j], ": ", text));
+      svg.rect(cell(i, j), color(map.values(i, j)),
+               detail::concat(map.rows[i], ", ", map.columns[j], ": ", text));
       if (!printed || text == "0" || text_width(text) > cell_width) continue;
       svg.text(cell(i, j).middle(), text,
                {.anchor = Anchor::middle, .color = std::abs(map.values(i, j)) > 0.62 * limit ? white : ink});
@@ -65,7 +66,8 @@ inline void draw_heatmap(Svg& svg, const Heatmap& map, double room = 0, double t
   svg.image(bar, paint(RowVector<double>::LinSpaced(60, low, limit), color));
   svg.frame(bar);
   svg.text({bar.left - 6, bar.middle().y}, number(low, 2), {Anchor::end});
-  svg.text({bar.right() + 6, bar.middle().y}, concat(number(limit, 2), "  \xC2\xB7  ", map.scale_title));
+  svg.text({bar.right() + 6, bar.middle().y},
+           detail::concat(number(limit, 2), "  \xC2\xB7  ", map.scale_title));
 }
 
 struct Gallery {

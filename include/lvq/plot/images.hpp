@@ -29,8 +29,8 @@ class Darkroom {
   /// For a caption.
   std::string key() const {
     return shape_.channels == 3 ? ""
-                                : concat(" Values below ", number(range.low), " turn blue, and those above ",
-                                         number(range.high), " red.");
+                                : detail::concat(" Values below ", number(range.low),
+                                                 " turn blue, and those above ", number(range.high), " red.");
   }
 
   Range range;
@@ -70,10 +70,10 @@ Figure prototype_images(const Subject<T>& subject) {
     for (Index i = 0; i < std::min<Index>(starts[c + 1] - starts[c], 16); ++i)
       gallery.tiles[by_column ? i : c].push_back(all[starts[c] + i]);
   }
-  return figure_of(
-      gallery, "Prototypes",
-      concat(all.size() == classes ? "Each class's prototype." : "Each class's prototypes, at most 16.",
-             develop.key(), subject.class_limit()));
+  return figure_of(gallery, "Prototypes",
+                   detail::concat(all.size() == classes ? "Each class's prototype."
+                                                        : "Each class's prototypes, at most 16.",
+                                  develop.key(), subject.class_limit()));
 }
 
 /// For GTLVQ and restricted GTLVQ.

@@ -115,9 +115,9 @@ Figure projection(const Subject<T>& subject, const Relevance& relevance) {
   const Subset<T> some = subject.some(1500);
   const Index count = std::min<Index>(2, relevance.eigen.values.size());
   const auto name = [&](Index j) {
-    return j < count
-               ? concat("direction ", j + 1, " (", percent(relevance.eigen.values(j)), " of the metric)")
-               : "";
+    return j < count ? detail::concat("direction ", j + 1, " (", percent(relevance.eigen.values(j)),
+                                      " of the metric)")
+                     : "";
   };
   return detail::scatter(
       subject, detail::cloud_of(subject, transform(model, relevance, some.x(), count), some.y),
@@ -134,12 +134,13 @@ Figure local_projections(const Subject<T>& subject, const List<Relevance>& all) 
               dimensions = std::min<Index>(2, all[0].eigen.values.size());
   const Matrix<T> prototypes = model.prototypes();
   const Subset<T> others = subject.some(250);
-  const Panels panels = {ceil_div(count, ceil_div(count, 6)), 40, 40, count > 3 ? 110.0 : 220.0};
+  const Panels panels = {detail::ceil_div(count, detail::ceil_div(count, 6)), 40, 40,
+                         count > 3 ? 110.0 : 220.0};
   Svg svg(full_width);
   for (Index m = 0; m < count; ++m) {
     const Index c = model.prototype_classes()[owners[m]];
     const Subset<T> own = subject.some_of_class(c, 60);
-    List<Index> rows = indices(others.x().size());
+    List<Index> rows = detail::indices(others.x().size());
     std::erase_if(rows, [&](Index i) { return others.y.data()[i] == model.labels()[c]; });
     const Matrix<double> origin = transform(model, all[m], prototypes.row(owners[m]), dimensions);
     const auto cloud = [&](const Samples<T>& x, Index series) {
@@ -160,10 +161,10 @@ Figure local_projections(const Subject<T>& subject, const List<Relevance>& all) 
   legend(svg, {{"the panel's class", 0}, {"other classes", 0, grey}, {"its prototype", 1}});
   return svg.finish(
       "Local projections",
-      concat(
+      detail::concat(
           "Each local metric along its two weightiest directions, centred on its prototype: the class should "
           "gather there, and the others lie farther out.",
-          count < all.size() ? concat(" Only the first ", count, " are shown.") : ""));
+          count < all.size() ? detail::concat(" Only the first ", count, " are shown.") : ""));
 }
 
 template <class T>
@@ -177,8 +178,9 @@ Figure latent_space(const Subject<T>& subject) {
   const std::string axis = size > 2 ? "principal direction " : "latent coordinate ";
   return detail::scatter(subject, detail::cloud_of(subject, samples, some.y),
                          {prototypes, model.prototype_classes()}, axis + '1', axis + '2', "Latent space",
-                         size > 2 ? concat("as the encoder sees them, along two of ", size, " directions.")
-                                  : "as the encoder sees them.");
+                         size > 2
+                             ? detail::concat("as the encoder sees them, along two of ", size, " directions.")
+                             : "as the encoder sees them.");
 }
 
 /// For two features: what the model predicts everywhere, with set-prototypes as lines.
@@ -238,9 +240,9 @@ Figure decision_regions(const Subject<T>& subject) {
   prototypes.draw(svg, chart, true);
   detail::class_legend(svg, subject);
   return svg.finish("Decision regions",
-                    concat("The background shows the predicted class; small marks are samples",
-                           vectors != nullptr ? " and outlined ones prototypes" : "",
-                           sets ? ", each with the line along which it extends." : "."));
+                    detail::concat("The background shows the predicted class; small marks are samples",
+                                   vectors != nullptr ? " and outlined ones prototypes" : "",
+                                   sets ? ", each with the line along which it extends." : "."));
 }
 
 }  // namespace lvq::plot

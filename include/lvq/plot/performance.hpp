@@ -87,9 +87,10 @@ Figure roc_curves(const Subject<T>& subject, const Evaluation& evaluation) {
   }
   if (classes.size() > categories) entries.push_back({"better classes", 0, grey});
   legend(svg, entries);
-  return svg.finish("ROC curves", concat("Each class against the rest, with the area under its curve; the "
-                                         "nearer the top left corner, the better.",
-                                         reach < 1 ? " Only that corner is shown." : ""));
+  return svg.finish("ROC curves",
+                    detail::concat("Each class against the rest, with the area under its curve; the "
+                                   "nearer the top left corner, the better.",
+                                   reach < 1 ? " Only that corner is shown." : ""));
 }
 
 template <class T>
@@ -110,7 +111,8 @@ Figure margin_histogram(const Subject<T>& subject) {
   for (Index i = 0; i < 2 * bins; ++i) {
     const Point corner = chart.at(top * static_cast<double>(i) / (2 * bins), shares(i % 2, i / 2));
     svg.rect({corner.x, corner.y, chart.area.width / (2 * bins) - 0.5, chart.area.bottom() - corner.y},
-             category(i % 2), concat(number(counts(i % 2, i / 2), 9), i % 2 == 0 ? " right" : " wrong"));
+             category(i % 2),
+             detail::concat(number(counts(i % 2, i / 2), 9), i % 2 == 0 ? " right" : " wrong"));
   }
   legend(svg,
          {{number(counts.row(0).sum(), 9) + " right", 0}, {number(counts.row(1).sum(), 9) + " wrong", 1}});
@@ -134,7 +136,7 @@ Figure rejection_curve(const Subject<T>& subject) {
 
 inline Figure certified_accuracy_curve(const Certificates& certificates, Norm norm = Norm::euclidean) {
   List<double> radii = certificates.radius, x = {0}, y = {certificates.certified_accuracy(0)};
-  std::erase_if(radii, [](double radius) { return radius == 0 || !is_finite(radius); });
+  std::erase_if(radii, [](double radius) { return radius == 0 || !detail::is_finite(radius); });
   std::sort(radii.begin(), radii.end());
   for (const double radius : radii) {
     x.insert(x.end(), {radius, radius});
@@ -145,9 +147,10 @@ inline Figure certified_accuracy_curve(const Certificates& certificates, Norm no
                                                     : "radius in the maximum norm, in the data's units";
   Chart(svg, {Range().include(x).padded(0.02), label}, {Range{0, 1}.padded(0.02), "certified accuracy"})
       .line(x, y, {blue, 2});
-  return svg.finish("Certified accuracy",
-                    concat("The fraction of ", certificates.radius.size(),
-                           " samples that provably stay right under every change shorter than the radius."));
+  return svg.finish(
+      "Certified accuracy",
+      detail::concat("The fraction of ", certificates.radius.size(),
+                     " samples that provably stay right under every change shorter than the radius."));
 }
 
 }  // namespace lvq::plot

@@ -14,7 +14,7 @@ Figure prototype_profiles(const Subject<T>& subject) {
   const List<std::string> names = model.feature_names();
   const Matrix<double> all = in_double(subject.some(5000).x().rows());
   Scaler<double> scaler;
-  scaler.fit(all, indices(all.rows()), Scaling::per_column);
+  scaler.fit(all, detail::indices(all.rows()), Scaling::per_column);
   const Matrix<double> prototypes = scaler.scaled(in_double(model.prototypes()));
   const Index n = names.size(), classes = subject.shown_classes();
   Range range = Range{-2, 2}.include({prototypes.data(), prototypes.data() + prototypes.size()});
@@ -31,7 +31,7 @@ Figure prototype_profiles(const Subject<T>& subject) {
   }
   Svg svg(full_width);
   const double room = widest(names, 190), height = std::max(14.0 * static_cast<double>(n), 100.0);
-  const Panels panels = {ceil_div(classes, ceil_div(classes, 7)), room + 14, 14, height};
+  const Panels panels = {detail::ceil_div(classes, detail::ceil_div(classes, 7)), room + 14, 14, height};
   for (Index c = 0; c < classes; ++c) {
     const Chart chart(svg, panels(svg, c), {range.padded(), "z-score"},
                       {.range = {static_cast<double>(n) + 0.5, 0.5}, .ticks = false}, subject.class_name(c));

@@ -25,11 +25,12 @@ inline Figure ranked_relevances(const List<Relevance>& all) {
              features[order[i]] + ": " + number(values[order[i]]));
     svg.text({chart.area.left - 6, end.y}, features[order[i]], {Anchor::end, room});
   }
-  return svg.finish("Relevances",
-                    concat("Each scaled feature's weight in the distance",
-                           all.size() > 1 ? ", averaged over the local metrics" : "",
-                           "; they sum to 1, and directions in which these samples never vary are left out.",
-                           order.size() < values.size() ? " The 30 largest are shown." : ""));
+  return svg.finish(
+      "Relevances",
+      detail::concat("Each scaled feature's weight in the distance",
+                     all.size() > 1 ? ", averaged over the local metrics" : "",
+                     "; they sum to 1, and directions in which these samples never vary are left out.",
+                     order.size() < values.size() ? " The 30 largest are shown." : ""));
 }
 
 inline Figure relevance_matrix(const Relevance& relevance) {
@@ -76,7 +77,7 @@ Figure relevance_images(const Subject<T>& subject, const List<Relevance>& all) {
   const Index directions =
       subject.model.kind() == "lvq/diagonal" ? 0 : std::min<Index>(all[0].eigen.values.size(), 9);
   Gallery gallery = {.columns = {"relevance"}};
-  for (Index j = 0; j < directions; ++j) gallery.columns.push_back(concat("direction ", j + 1));
+  for (Index j = 0; j < directions; ++j) gallery.columns.push_back(detail::concat("direction ", j + 1));
   const List<Index> owners = matrix_owners(subject.model);
   for (Index m = 0; m < std::min(all.size(), most_classes); ++m) {
     gallery.tiles.push_back(
@@ -85,11 +86,12 @@ Figure relevance_images(const Subject<T>& subject, const List<Relevance>& all) {
       gallery.tiles[m].push_back(picture(all[m].eigen.vectors.row(j), [](double t) { return diverging(t); }));
     if (all.size() > 1) gallery.rows.push_back(subject.class_name(classes[owners[m]]));
   }
-  return figure_of(gallery, "Relevances",
-                   concat("Darker pixels weigh more in the distance.",
-                          directions > 0 ? " The directions are the patterns of "
-                                           "change that count most, with red and blue for opposite signs."
-                                         : ""));
+  return figure_of(
+      gallery, "Relevances",
+      detail::concat("Darker pixels weigh more in the distance.",
+                     directions > 0 ? " The directions are the patterns of "
+                                      "change that count most, with red and blue for opposite signs."
+                                    : ""));
 }
 
 }  // namespace lvq::plot

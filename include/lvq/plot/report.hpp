@@ -110,14 +110,14 @@ std::string report(const Subject<T>& subject, const std::string& data_name = {})
   List<std::pair<std::string, std::string>> headlines = {
       {"Accuracy", percent(evaluation.accuracy)},
       {"Balanced accuracy", percent(evaluation.balanced_accuracy)},
-      {"Samples", concat(subject.x.size())},
-      {"Classes", concat(model.labels().size())}};
+      {"Samples", detail::concat(subject.x.size())},
+      {"Classes", detail::concat(model.labels().size())}};
   if (const auto* const cbc = dynamic_cast<const ComponentModel<T>*>(&model)) {
-    headlines.emplace_back("Components", concat(cbc->shapes().components));
+    headlines.emplace_back("Components", detail::concat(cbc->shapes().components));
   } else {
     headlines.emplace_back(
         "Prototypes",
-        concat(subject.template as<PrototypeModel<T>>("prototypes").prototype_classes().size()));
+        detail::concat(subject.template as<PrototypeModel<T>>("prototypes").prototype_classes().size()));
   }
   if (evaluation.log_loss) headlines.emplace_back("Log loss", number(*evaluation.log_loss));
   List<Figure> performance = {confusion_matrix(subject, evaluation), roc_curves(subject, evaluation),
@@ -125,7 +125,7 @@ std::string report(const Subject<T>& subject, const std::string& data_name = {})
   // Otherwise a radius would mix units.
   if (geometry && (geometry->common_scale || !model.description().image.empty())) {
     const Subset<T> some = subject.some(1000);
-    const Norm norm = is_finite(geometry->metric.p) ? Norm::euclidean : Norm::maximum;
+    const Norm norm = detail::is_finite(geometry->metric.p) ? Norm::euclidean : Norm::maximum;
     const Certificates certificates = certify(model, some.x(), some.y, {.norm = norm});
     headlines.emplace_back("Median certified radius", number(certificates.median_radius()));
     performance.push_back(certified_accuracy_curve(certificates, norm));
@@ -134,10 +134,10 @@ std::string report(const Subject<T>& subject, const std::string& data_name = {})
 
   const std::string title =
       escaped(detail::model_title(model.kind()) + (data_name.empty() ? "" : " on " + data_name));
-  std::string html =
-      concat(detail::page_start, "<title>", title, "</title></head>\n<body>\n<h1>", title, "</h1>\n<dl>\n");
+  std::string html = detail::concat(detail::page_start, "<title>", title, "</title></head>\n<body>\n<h1>",
+                                    title, "</h1>\n<dl>\n");
   for (const auto& [name, value] : headlines)
-    html += concat("<div><dt>", name, "</dt><dd>", value, "</dd></div>\n");
+    html += detail::concat("<div><dt>", name, "</dt><dd>", value, "</dd></div>\n");
   html +=
       "</dl>\n<p>These figures describe new data only if the model was not trained on these samples.</p>\n";
   return html + detail::section("What the model learned", detail::model_figures(subject, geometry)) +

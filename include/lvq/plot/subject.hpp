@@ -27,20 +27,22 @@ struct Subject {
     for (Index c = 0; c < names.size(); ++c) names_[model.labels()[c]] = names[c];
   }
 
-  std::string name(int label) const { return names_.contains(label) ? names_.at(label) : concat(label); }
+  std::string name(int label) const {
+    return names_.contains(label) ? names_.at(label) : detail::concat(label);
+  }
   std::string class_name(Index c) const { return name(model.labels()[c]); }
   Index shown_classes() const { return std::min(model.labels().size(), most_classes); }
   /// For a caption.
   std::string class_limit() const {
-    return model.labels().size() > most_classes ? concat(" Only the first ", most_classes, " of ",
-                                                         model.labels().size(), " classes are shown.")
+    return model.labels().size() > most_classes ? detail::concat(" Only the first ", most_classes, " of ",
+                                                                 model.labels().size(), " classes are shown.")
                                                 : "";
   }
 
   /// At most `count` samples, the same ones each time.
-  Subset<T> some(Index count) const { return {x, y, Random(0).sample(indices(x.size()), count)}; }
+  Subset<T> some(Index count) const { return {x, y, Random(0).sample(detail::indices(x.size()), count)}; }
   Subset<T> some_of_class(Index c, Index count) const {
-    List<Index> rows = indices(x.size());
+    List<Index> rows = detail::indices(x.size());
     std::erase_if(rows, [&](Index i) { return y[i] != model.labels()[c]; });
     return {x, y, Random(0).sample(rows, count)};
   }
@@ -65,7 +67,7 @@ struct Subject {
   template <class Interface>
   const Interface& as(const char* what) const {
     const auto* const found = dynamic_cast<const Interface*>(&model);
-    if (found == nullptr) fail("a model of kind ", model.kind(), " has no ", what);
+    if (found == nullptr) detail::fail("a model of kind ", model.kind(), " has no ", what);
     return *found;
   }
 

@@ -14,13 +14,13 @@ namespace lvq::plot {
 
 /// Text for an element or attribute of SVG or HTML. What XML cannot hold becomes U+FFFD.
 inline std::string escaped(std::string_view text) {
-  const bool valid = io::reading::first_invalid(text) == std::string_view::npos;
+  const bool valid = io::detail::first_invalid(text) == std::string_view::npos;
   std::string out;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const unsigned byte = static_cast<unsigned char>(text[i]);
     const bool noncharacter = text.substr(i, 3) == "\xEF\xBF\xBE" || text.substr(i, 3) == "\xEF\xBF\xBF";
     if (std::string_view("&<>\"'\t\n\r").find(text[i]) != std::string_view::npos) {
-      out += concat("&#", byte, ';');
+      out += detail::concat("&#", byte, ';');
     } else if (byte < ' ' || (byte > 0x7F && !valid) || noncharacter) {
       out += "\xEF\xBF\xBD";
       i += noncharacter ? 2 : 0;
@@ -35,7 +35,7 @@ inline std::string escaped(std::string_view text) {
 inline double text_width(std::string_view text) {
   double width = 0;
   for (const char c : text) {
-    if (io::reading::continues_character(c)) continue;
+    if (io::detail::continues_character(c)) continue;
     const bool wide =
         static_cast<unsigned char>(c) >= 0xE1 || std::string_view("mwMW@%").find(c) != std::string_view::npos;
     width += wide ? 12 : ((c >= 'A' && c <= 'Z') || static_cast<unsigned char>(c) > 0x7F ? 8.5 : 7);
@@ -53,7 +53,7 @@ inline double widest(const std::vector<std::string>& texts, double most) {
 inline std::string shortened(const std::string& text, double room) {
   if (text_width(text) <= room) return text;
   const auto whole = [&](std::size_t at) {
-    while (at < text.size() && io::reading::continues_character(text[at])) ++at;
+    while (at < text.size() && io::detail::continues_character(text[at])) ++at;
     return at;
   };
   for (std::size_t keep = std::min<std::size_t>(text.size() / 2, 400);; --keep) {

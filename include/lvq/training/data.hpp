@@ -21,7 +21,7 @@ struct LabelledData {
 template <class T>
 struct PlainData {
   PlainData(const Matrix<T>& rows, List<Index> classes)
-      : data{rows, std::move(classes), {}, indices(rows.rows())} {
+      : data{rows, std::move(classes), {}, detail::indices(rows.rows())} {
     scaler.fit(rows, data.rows, Scaling::none);
   }
 
@@ -31,9 +31,9 @@ struct PlainData {
 
 template <class T>
 void require_finite(const Samples<T>& x) {
-  parallel_each(x.size(), x.rows().rows / std::max<Index>(x.size(), 1) * x.cols(), [&](Index i) {
+  detail::parallel_each(x.size(), x.rows().rows / std::max<Index>(x.size(), 1) * x.cols(), [&](Index i) {
     const ConstView<T> sample = x[i];
-    if (!is_finite(kernel::squared_norm(sample.data, sample.rows * sample.cols))) x.require_finite(i);
+    if (!detail::is_finite(kernel::squared_norm(sample.data, sample.rows * sample.cols))) x.require_finite(i);
   });
 }
 
@@ -59,7 +59,7 @@ void weigh(LabelledData<T>& data, const List<int>& labels, const FitOptions& opt
   for (const auto& [label, weight] : options.class_weights) {
     const Index c = find_class(labels, label);
     require(c >= 0, "class_weights names the label ", label, ", which is not one of the classes");
-    require(weight >= 0 && is_finite(weight), "the weight of class ", label,
+    require(weight >= 0 && detail::is_finite(weight), "the weight of class ", label,
             " must be >= 0 and finite, but is ", weight);
     factors[c] *= weight;
   }
@@ -111,7 +111,7 @@ struct Batch {
 
   /// Writes samples `first` and on, augmented and scaled, to the rows of `out`.
   void gather(const Scaler<T>& scaler, Index first, View<T> out) const {
-    parallel_each(out.rows, out.cols, [&](Index i) {
+    detail::parallel_each(out.rows, out.cols, [&](Index i) {
       const auto ahead = [&](Index by) { return data.x[row(std::min(first + i + by, size() - 1))].data; };
       // Shuffled rows miss every cache: ask early for a later row's pages, and for this one's class.
       __builtin_prefetch(ahead(6));
@@ -128,7 +128,7 @@ Matrix<T> scaled_sample(const Samples<T>& x, const List<Index>& rows, Index coun
                         Random& random) {
   const List<Index> drawn = rows.size() <= count ? rows : random.sample(rows, count);
   Matrix<T> sample(drawn.size(), x.cols());
-  parallel_each(drawn.size(), x.cols(), [&](Index i) {
+  detail::parallel_each(drawn.size(), x.cols(), [&](Index i) {
     scaler.apply(x, drawn[i], View<T>(sample).middle_rows(i, 1), drawn[std::min(i + 1, drawn.size() - 1)]);
   });
   return sample;

@@ -52,7 +52,7 @@ struct FitOptions {
          {std::pair("learning_rate", learning_rate), std::pair("metric_rate", metric_rate),
           std::pair("encoder_rate", encoder_rate), std::pair("clip_norm", clip_norm)}) {
       const double value = given.value_or(1);
-      require(value > 0 && is_finite(value), name, " must be > 0 and finite, but is ", value);
+      require(value > 0 && detail::is_finite(value), name, " must be > 0 and finite, but is ", value);
     }
     if (const auto* plateau = std::get_if<Plateau>(&schedule)) {
       require(plateau->factor > 0 && plateau->factor < 1 && plateau->patience >= 1,

@@ -59,14 +59,14 @@ class TrainingLoop {
     batch_size_ = defaults_.full_batch
                       ? samples
                       : std::min(samples, options_.batch_size.value_or(defaults_.batch_size));
-    steps_per_epoch_ = ceil_div(samples, batch_size_);
+    steps_per_epoch_ = detail::ceil_div(samples, batch_size_);
     const auto enough =
-        std::max(defaults_.epochs, static_cast<int>(ceil_div(defaults_.steps, steps_per_epoch_)));
+        std::max(defaults_.epochs, static_cast<int>(detail::ceil_div(defaults_.steps, steps_per_epoch_)));
     epochs_ = options_.epochs.value_or(kind_ == RunKind::chunk ? 1 : enough);
     steps_ = epochs_ * steps_per_epoch_;
 
     const std::string plan =
-        concat(samples, " samples, batches of ", batch_size_, " and seed ", options_.seed);
+        detail::concat(samples, " samples, batches of ", batch_size_, " and seed ", options_.seed);
     if (kind_ == RunKind::resumed) {
       require(!state_.plan.empty(),
               "there is no run to resume: the model was saved without its training state, or comes from "
@@ -128,7 +128,7 @@ class TrainingLoop {
     const auto evaluate = [&] {
       const Tally tally = model_.evaluate(batch, &parameters_);
       if (!first) {  // later calls are a line search's trials, which may overshoot
-        require(is_finite(tally.loss), "training diverged at step ", state_.steps, ": the loss is ",
+        require(detail::is_finite(tally.loss), "training diverged at step ", state_.steps, ": the loss is ",
                 tally.loss, "; lower the learning rate");
         first = tally;
       }
@@ -142,7 +142,8 @@ class TrainingLoop {
   double schedule(double progress) const {
     if (const auto* function = std::get_if<std::function<double(double)>>(&options_.schedule)) {
       const double factor = (*function)(progress);
-      require(factor >= 0 && is_finite(factor), "the schedule must give factors >= 0, but gave ", factor);
+      require(factor >= 0 && detail::is_finite(factor), "the schedule must give factors >= 0, but gave ",
+              factor);
       return factor;
     }
     if (!std::holds_alternative<AutomaticRate>(options_.schedule) || defaults_.full_batch)
@@ -173,7 +174,7 @@ class TrainingLoop {
     if (validation_) {
       const double share = 1 / static_cast<double>(validation_->rows.size());
       const Tally tally = model_.evaluate({*validation_, validation_->rows, share}, nullptr);
-      require(is_finite(tally.loss), "training diverged: the validation loss is ", tally.loss,
+      require(detail::is_finite(tally.loss), "training diverged: the validation loss is ", tally.loss,
               "; lower the learning rate");
       history_.validation_loss.push_back(tally.loss);
       history_.validation_accuracy.push_back(tally.right * share);
@@ -208,15 +209,16 @@ class TrainingLoop {
 
   void require_finite_parameters() const {
     for (const Parameter<T>& p : parameters_) {
-      require(is_finite(kernel::squared_norm(p.value->data(), p.value->size())), "training diverged by step ",
-              state_.steps, ": the ", p.name, " are no longer finite; lower the learning rate");
+      require(detail::is_finite(kernel::squared_norm(p.value->data(), p.value->size())),
+              "training diverged by step ", state_.steps, ": the ", p.name,
+              " are no longer finite; lower the learning rate");
     }
   }
 
   template <class Report>
   void notify(const std::function<bool(const Report&)>& callback, const Report& report) {
     if (!callback) return;
-    const FloatMode mode(callers_mode_);
+    const detail::FloatMode mode(callers_mode_);
     if (!callback(report)) history_.interrupted = true;
   }
 

@@ -18,7 +18,9 @@ enum class Scaling {
   peak,        ///< divide by the largest magnitude: keeps the origin, as a cosine needs
 };
 
-inline List<std::string> scaling_names() { return {"automatic", "none", "common", "per-column", "peak"}; }
+inline std::vector<std::string> names_of(Scaling /*choice*/) {
+  return {"automatic", "none", "common", "per-column", "peak"};
+}
 
 /// Z-scores the entries of one sample, such as a spectrum; constant ones become 0.
 template <class T>
@@ -55,13 +57,14 @@ class Scaler {
 
   void prepare() {
     factor_ = scale_.cwiseInverse();
-    require(scale_.minCoeff() > 0 && is_finite(scale_.maxCoeff()) && is_finite(factor_.maxCoeff()),
+    require(scale_.minCoeff() > 0 && detail::is_finite(scale_.maxCoeff()) &&
+                detail::is_finite(factor_.maxCoeff()),
             "the spread of the data is too large or too small for the model's scalar type");
   }
 
   /// Scales one row, meanwhile fetching the `upcoming` one. False if the result is not finite.
   bool apply(const T* x, T* out, const T* upcoming) const {
-    return is_finite(kernel::dispatch([&](auto cpu) {
+    return detail::is_finite(kernel::dispatch([&](auto cpu) {
       return standardise(cpu, out, x, center_.data(), factor_.data(), features_, upcoming);
     }));
   }
@@ -97,7 +100,7 @@ class Scaler {
   /// Keeps scaled rows inside a box of the user's.
   void clip(View<T> rows, const Box& box) const {
     const RowVector<T> low = scaled(box.low), high = scaled(box.high);
-    parallel_each(rows.rows, rows.cols, [&](Index i) {
+    detail::parallel_each(rows.rows, rows.cols, [&](Index i) {
       Eigen::Map<RowVector<T>> row(rows.row(i), rows.cols);
       row = row.cwiseMax(low.head(rows.cols)).cwiseMin(high.head(rows.cols));
     });
@@ -156,9 +159,9 @@ class Scaler {
 
   static List<Summary> column_summaries(ConstView<T> x, const List<Index>& rows) {
     constexpr Index block = 256;
-    const Index grain = std::max(4 * block, ceil_div(rows.size(), 16));
-    List<List<Summary>> parts(ceil_div(rows.size(), grain), List<Summary>(x.cols));
-    parallel_for(rows.size(), grain, [&](Index begin, Index end) {
+    const Index grain = std::max(4 * block, detail::ceil_div(rows.size(), 16));
+    List<List<Summary>> parts(detail::ceil_div(rows.size(), grain), List<Summary>(x.cols));
+    detail::parallel_for(rows.size(), grain, [&](Index begin, Index end) {
       Matrix<T> stats(Index{kernel::statistics}, x.cols);
       for (Index first = begin; first < end; first += block) {
         const Index count = std::min(block, end - first);

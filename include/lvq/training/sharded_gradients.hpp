@@ -14,14 +14,14 @@ class ShardedGradients {
   /// Calls work(shard, views) for each shard, and adds the results to the `targets` that are not empty.
   void run(Index shards, const List<View<T>>& targets, FunctionRef<void(Index, GradientViews<T>)> work) {
     copies_.resize(std::max(shards, copies_.size()));
-    parallel_for(shards, 1, [&](Index shard, Index /*end*/) {
+    detail::parallel_for(shards, 1, [&](Index shard, Index /*end*/) {
       Parameters<T>& copy = copies_[shard];
       copy.resize(targets.size());
       for (Index i = 0; i < targets.size(); ++i) copy[i].gradient.setZero(targets[i].rows, targets[i].cols);
       work(shard, GradientViews<T>(copy));
     });
     for (Index i = 0; i < targets.size(); ++i) {
-      parallel_for(targets[i].rows * targets[i].cols, 8192, [&](Index begin, Index end) {
+      detail::parallel_for(targets[i].rows * targets[i].cols, 8192, [&](Index begin, Index end) {
         for (Index shard = 0; shard < shards; ++shard) {
           kernel::add_scaled(targets[i].data + begin, T{1}, copies_[shard][i].gradient.data() + begin,
                              end - begin);

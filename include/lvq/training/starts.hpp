@@ -13,7 +13,7 @@ enum class Start {
   samples,      ///< on random samples
 };
 
-inline List<std::string> start_names() { return {"kmeans", "class-means", "samples"}; }
+inline std::vector<std::string> names_of(Start /*choice*/) { return {"kmeans", "class-means", "samples"}; }
 
 /// How many prototypes each class has, as each prototype's class.
 inline List<Index> prototype_classes(const List<int>& labels, Index per_class,
@@ -56,7 +56,7 @@ class Starter {
   Matrix<T> prototypes(const List<Index>& classes, Start start) const {
     const List<Index> starts = class_starts(classes);
     Matrix<T> all(classes.size(), data_.x.cols());
-    parallel_for(starts.size() - 1, 1, [&](Index i, Index /*end*/) {
+    detail::parallel_for(starts.size() - 1, 1, [&](Index i, Index /*end*/) {
       const Index count = starts[i + 1] - starts[i];
       all.middleRows(starts[i], count) = of_class(classes[starts[i]], count, start);
     });

@@ -17,7 +17,7 @@ struct TrainingDefaults {
 
 template <class O>
 TrainingDefaults defaults_of(const O& optimizer) {
-  return with_policy(optimizer, [](const auto& chosen) {
+  return detail::with_policy(optimizer, [](const auto& chosen) {
     TrainingDefaults defaults = {.rate = chosen.default_rate, .full_batch = chosen.full_batch};
     if (defaults.full_batch) defaults.steps = 200;
     return defaults;
@@ -58,7 +58,7 @@ class Trainable {
         parameters != nullptr ? GradientViews<T>(*parameters) : GradientViews<T>();
     for (Index i = 0; parameters != nullptr && i < parameters->size(); ++i) {
       Matrix<T>& gradient = (*parameters)[i].gradient;
-      parallel_for(gradient.size(), 32768, [&](Index begin, Index end) {
+      detail::parallel_for(gradient.size(), 32768, [&](Index begin, Index end) {
         std::fill(gradient.data() + begin, gradient.data() + end, T{0});
       });
     }
@@ -75,8 +75,8 @@ class Trainable {
     for (const Parameter<T>& p : parameters) {
       if (p.unit_block == 0 || p.frozen()) continue;
       const Index block = p.unit_block * p.cols;
-      parallel_each(p.rows / p.unit_block, block,
-                    [&](Index b) { normalise(p.value->data() + b * block, block); });
+      detail::parallel_each(p.rows / p.unit_block, block,
+                            [&](Index b) { normalise(p.value->data() + b * block, block); });
     }
   }
 
@@ -85,14 +85,15 @@ class Trainable {
     constexpr Index stretch = 32768;
     thread_local List<double> sum_buffer;
     List<double>& sums = sum_buffer;
-    sums.resize(ceil_div(count, stretch));
-    parallel_for(count, stretch, [&](Index begin, Index end) {
+    sums.resize(detail::ceil_div(count, stretch));
+    detail::parallel_for(count, stretch, [&](Index begin, Index end) {
       sums[begin / stretch] = kernel::squared_norm(entries + begin, end - begin);
     });
     const double length = std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0));
-    require(is_finite(length), "training diverged: a matrix is no longer finite; lower the learning rate");
+    require(detail::is_finite(length),
+            "training diverged: a matrix is no longer finite; lower the learning rate");
     if (length == 0) return;
-    parallel_for(count, stretch, [&](Index begin, Index end) {
+    detail::parallel_for(count, stretch, [&](Index begin, Index end) {
       kernel::scale(entries + begin, static_cast<T>(1 / length), entries + begin, end - begin);
     });
   }

@@ -68,7 +68,7 @@ class AttackSearch {
     List<double> margin(size());
     Matrix<T> gradient = model_.cost_gradient(points, [&](Index i, const T* costs, T* weights) {
       const Index right = find_class(model_.labels(), labels_[i]);
-      List<Index> wrong = indices(classes());
+      List<Index> wrong = detail::indices(classes());
       wrong.erase(wrong.begin() + right);
       std::nth_element(wrong.begin(), wrong.begin() + rank, wrong.end(),
                        [&](Index a, Index b) { return costs[a] < costs[b]; });
@@ -123,7 +123,7 @@ class AttackSearch {
       const List<char> fooled = attempt(sizes);
       for (Index i = 0; i < size(); ++i) {
         (fooled[i] != 0 ? high : low)[i] = sizes[i];
-        sizes[i] = is_finite(high[i]) ? (low[i] + high[i]) / 2 : 2 * sizes[i];
+        sizes[i] = detail::is_finite(high[i]) ? (low[i] + high[i]) / 2 : 2 * sizes[i];
       }
     }
   }
@@ -171,11 +171,11 @@ AttackResult<T> run_attack(const Model<T>& model, const Samples<T>& x, const std
   require(!x.ragged(), "attacks take a matrix, not sequences");
   const List<int> predicted = model.predict(x);
   require_inside(x, options.box);
-  List<Index> rows = indices(x.size());
+  List<Index> rows = detail::indices(x.size());
   std::erase_if(rows, [&](Index i) { return predicted[i] != y.data()[i]; });
   List<double> distance(x.size(), 0.0);
   Matrix<T> examples = x.rows().copy();
-  parallel_for(rows.size(), 48, [&](Index begin, Index end) {
+  detail::parallel_for(rows.size(), 48, [&](Index begin, Index end) {
     const List<Index> block = std::vector<Index>(rows.begin() + begin, rows.begin() + end);
     List<int> labels;
     for (const Index row : block) labels.push_back(predicted[row]);

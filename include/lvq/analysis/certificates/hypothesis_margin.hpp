@@ -58,9 +58,9 @@ HypothesisMargins hypothesis_margins(const Model<T>& model, const std::type_iden
           "local matrices share no norm, so there is no hypothesis margin: use certify()");
   require_labelled(x, y);
   const RoundingRoom room(geometry);
-  const List<Index> rows = indices(x.size());
+  const List<Index> rows = detail::indices(x.size());
   List<double> margins(x.size());
-  parallel_for(x.size(), 96, [&](Index begin, Index end) {
+  detail::parallel_for(x.size(), 96, [&](Index begin, Index end) {
     const Matrix<double> z = scaled_rows(geometry, x, {rows.begin() + begin, rows.begin() + end}),
                          lengths = plain_lengths(geometry, z);
     for (Index i = 0; i < z.rows(); ++i) {

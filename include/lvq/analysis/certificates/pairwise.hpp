@@ -83,7 +83,8 @@ class PairwiseCertifier {
 
     const double target = enough * reach_;
     const double curvature = linear(right, wrong) ? 0 : 1;  // A >= -I
-    if (is_finite(target) && c - lost(target) - 2 * b.norm() * target - curvature * target * target > 0)
+    if (detail::is_finite(target) &&
+        c - lost(target) - 2 * b.norm() * target - curvature * target * target > 0)
       return {enough};
 
     const auto certain = [&](DualBound bound) {

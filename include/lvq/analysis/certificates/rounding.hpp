@@ -16,7 +16,8 @@ class RoundingRoom {
     relative_ = geometry.epsilon * (16 + n / 8);
     if (metric.kind == MetricShape::Kind::minkowski && metric.p < 2)
       relative_ *= std::pow(n, 1 / metric.p - 0.5);
-    if (metric.kind == MetricShape::Kind::minkowski && !is_finite(metric.p)) relative_ = 4 * geometry.epsilon;
+    if (metric.kind == MetricShape::Kind::minkowski && !detail::is_finite(metric.p))
+      relative_ = 4 * geometry.epsilon;
     if (metric.kind == MetricShape::Kind::tangent || metric.kind == MetricShape::Kind::orthotope) {
       double defect = 0;  // bases are orthonormal only up to rounding
       for (const Matrix<double>& basis : metric.matrices) {

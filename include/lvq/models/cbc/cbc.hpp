@@ -99,7 +99,7 @@ class Cbc final : public Configured<Cbc<D, S, O, Extractor>, ComponentModel<type
     return found;
   }
 
-  std::string kind() const override { return concat("cbc/", D::name); }
+  std::string kind() const override { return detail::concat("cbc/", D::name); }
 
   Parameters<T> parameters() override {
     const CbcShapes& s = pipeline_.shapes;
@@ -163,9 +163,9 @@ class Cbc final : public Configured<Cbc<D, S, O, Extractor>, ComponentModel<type
     const CbcShapes& s = pipeline_.shapes;
     const Index classes = this->labels_.size(), given = options_.initial_components.rows(),
                 processes = options_.structure.processes;
-    const Index each =
-        options_.structure.components.value_or(given > 0 ? ceil_div(given, processes * s.versions) : classes);
-    List<Index> process = indices(each * processes);
+    const Index each = options_.structure.components.value_or(
+        given > 0 ? detail::ceil_div(given, processes * s.versions) : classes);
+    List<Index> process = detail::indices(each * processes);
     for (Index& k : process) k /= each;
     configure(process);
 
@@ -191,7 +191,7 @@ class Cbc final : public Configured<Cbc<D, S, O, Extractor>, ComponentModel<type
     require(given.rows() > 0 && given.rows() % s.versions == 0 && given.cols() == s.component.size(),
             "components must come as rows of ", s.component.size(), " entries, ", s.versions,
             " for each, but these are ", given.rows(), " x ", given.cols());
-    require(first_non_finite(given.data(), given.size()) == given.size(),
+    require(detail::first_non_finite(given.data(), given.size()) == given.size(),
             "the given components hold NaN or infinity");
     return this->scaler_.scaled(given);
   }
@@ -238,8 +238,8 @@ class Cbc final : public Configured<Cbc<D, S, O, Extractor>, ComponentModel<type
     auto& names = this->description().class_names;
     if (!names.empty() || !name.empty()) {
       for (Index i = std::ssize(names); i + 1 < this->labels_.size(); ++i)
-        names.push_back(concat(this->labels_[i < c ? i : i + 1]));
-      names.insert(names.begin() + c, name.empty() ? concat(label) : name);
+        names.push_back(detail::concat(this->labels_[i < c ? i : i + 1]));
+      names.insert(names.begin() + c, name.empty() ? detail::concat(label) : name);
     }
     configure(pipeline_.reasoning.process());
   }
@@ -279,9 +279,9 @@ class Cbc final : public Configured<Cbc<D, S, O, Extractor>, ComponentModel<type
   void for_each_group(const Samples<T>& x,
                       FunctionRef<void(Index, ConstView<T>, typename Pipeline::Tape&)> visit) const {
     this->check(x);
-    parallel_for(x.size(), Trainer::group_size(pipeline_), [&](Index begin, Index end) {
+    detail::parallel_for(x.size(), Trainer::group_size(pipeline_), [&](Index begin, Index end) {
       thread_local typename Pipeline::Tape tape;
-      thread_local Buffer<T> buffer;
+      thread_local detail::Buffer<T> buffer;
       visit(begin, this->scaler_.apply_rows(x, begin, buffer.shape(end - begin, x.cols())), tape);
     });
   }

@@ -26,7 +26,8 @@ class ComponentModel : public Model<T> {
     require(class_priors.empty() || class_priors.size() == p.cols(), "there are ", p.cols(), " classes but ",
             class_priors.size(), " priors");
     for (Index c = 0; c < class_priors.size(); ++c) {
-      require(class_priors[c] > 0 && is_finite(class_priors[c]), "class priors must be > 0 and finite");
+      require(class_priors[c] > 0 && detail::is_finite(class_priors[c]),
+              "class priors must be > 0 and finite");
       p.col(c) *= static_cast<T>(class_priors[c]);
     }
     for (Index i = 0; i < p.rows(); ++i) p.row(i) /= p.row(i).sum();

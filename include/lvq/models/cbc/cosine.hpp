@@ -12,6 +12,7 @@ enum class CosineForm {
   squared,  ///< max(cos, 0)^2
   shifted,  ///< (cos + 1) / 2
 };
+inline std::vector<std::string> names_of(CosineForm /*choice*/) { return {"clipped", "squared", "shifted"}; }
 
 template <class T>
 class Cosine {
@@ -21,7 +22,7 @@ class Cosine {
   struct Options {
     CosineForm form = CosineForm::clipped;
 
-    void fields(const Archive& archive) { archive("form", form, {"clipped", "squared", "shifted"}); }
+    void fields(const Archive& archive) { archive("form", form); }
   };
 
   static constexpr std::string_view name = "cosine";

@@ -28,7 +28,7 @@ class Gaussian {
   static constexpr std::string_view name = "gaussian";
 
   explicit Gaussian(Options options = {}) : options_(options) {
-    require(options.sigma.value_or(1) > 0 && is_finite(options.sigma.value_or(1)),
+    require(options.sigma.value_or(1) > 0 && detail::is_finite(options.sigma.value_or(1)),
             "sigma must be > 0 and finite");
   }
 

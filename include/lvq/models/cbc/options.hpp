@@ -12,6 +12,9 @@ enum class CbcStart {
   samples,    ///< the middle of random samples, with random reasoning biased towards the class
   noise,      ///< faint noise, and uniformly random reasoning
 };
+inline std::vector<std::string> names_of(CbcStart /*choice*/) {
+  return {"automatic", "kmeans", "samples", "noise"};
+}
 
 template <class D, class S, class O, class Extractor>
 struct CbcOptions {
@@ -37,14 +40,14 @@ struct CbcOptions {
     structure.fields(archive);
     Extractor::fields(archive.within("extractor"), extractor);
     detection.fields(archive.within("detection"));
-    policy_fields(archive, "squashing", squashing);
-    policy_fields(archive, "optimizer", optimizer);
-    archive("start", start, {"automatic", "kmeans", "samples", "noise"});
+    detail::policy_fields(archive, "squashing", squashing);
+    detail::policy_fields(archive, "optimizer", optimizer);
+    archive("start", start);
     archive("fixed_components", fixed_components);
     archive("fixed_classes", fixed_classes);
     archive("squared_error", squared_error);
     archive("gradient_stop", gradient_stop);
-    archive("scaling", scaling, scaling_names());
+    archive("scaling", scaling);
     archive("box", box);
     if (archive.loading()) initial_components = {};
   }

@@ -19,8 +19,8 @@ class CbcPipeline {
   struct Tape {
     typename Extractor::Tape extractor;
     ConstView<T> patches, windows;
-    Buffer<T> patch_copies, products, patch_sizes, detections, pooled, which, window_copies, reasoned;
-    Buffer<T> window_pulls, pooled_pulls, detection_pulls, product_pulls, patch_pulls, feature_pulls;
+    detail::Buffer<T> patch_copies, products, patch_sizes, detections, pooled, which, window_copies, reasoned;
+    detail::Buffer<T> window_pulls, pooled_pulls, detection_pulls, product_pulls, patch_pulls, feature_pulls;
   };
 
   /// The order of the gradients that backward() adds to.
@@ -40,7 +40,7 @@ class CbcPipeline {
     reasoning.prepare();
     packed_.pack(kernel::transposed(features));
     sizes_.resize(features.rows());
-    parallel_each(features.rows(), features.cols(), [&](Index k) {
+    detail::parallel_each(features.rows(), features.cols(), [&](Index k) {
       sizes_[k] = detection.size(kernel::squared_norm(&features(k, 0), features.cols()));
     });
   }
@@ -54,7 +54,7 @@ class CbcPipeline {
     T* const patch_sizes = tape.patch_sizes.shape(1, products.rows).data;
     const View<T> detections =
         tape.detections.shape(images.rows, shapes.detections().size()).reshaped(shapes.components);
-    parallel_each(products.rows, 8 * products.cols, [&](Index i) {
+    detail::parallel_each(products.rows, 8 * products.cols, [&](Index i) {
       patch_sizes[i] = detection.size(kernel::squared_norm(tape.patches.row(i), tape.patches.cols));
       for (Index k = 0; k < shapes.components; ++k)
         detections(i, k) = best_version(products.row(i), patch_sizes[i], k).first;
@@ -141,7 +141,7 @@ class CbcPipeline {
     }
     if (const View<T> gradient = targets[component_features]; !gradient.empty()) {
       kernel::multiply_add(kernel::transposed(product_pulls), tape.patches, gradient);
-      parallel_each(gradient.rows, gradient.cols, [&](Index v) {
+      detail::parallel_each(gradient.rows, gradient.cols, [&](Index v) {
         kernel::add_scaled(gradient.row(v), 2 * square_pulls[v], &features(v, 0), gradient.cols);
       });
     }

@@ -73,7 +73,7 @@ class Reasoning {
     norms_.resize(rows_, pixels_);
     weights_.resize(rows_, width());
     bias_.setZero(1, rows_);
-    parallel_each(rows_, 8 * width(), [&](Index row) {
+    detail::parallel_each(rows_, 8 * width(), [&](Index row) {
       const T highest = pixel_logits.row(row).maxCoeff();
       for (Index i = 0; i < pixels_; ++i) alpha_(row, i) = std::exp(pixel_logits(row, i) - highest);
       alpha_.row(row) /= alpha_.row(row).sum();
@@ -105,7 +105,7 @@ class Reasoning {
   void backward(ConstView<T> weight_gradient, const T* bias_gradient, GradientViews<T> gradients) const {
     const View<T> da = gradients[0], db = gradients[1], dpixels = gradients[2], dpriors = gradients[3];
     const ThreadLimit rows_share_the_priors(dpriors.empty() ? 0 : 1);
-    parallel_each(rows_, 8 * width(), [&](Index row) {
+    detail::parallel_each(rows_, 8 * width(), [&](Index row) {
       T total = 0;
       for (Index i = 0; i < pixels_; ++i) {
         const T factor = alpha_(row, i) * norms_(row, i);
@@ -177,7 +177,7 @@ class Reasoning {
     require(given.size() == count, name, " has ", given.size(), " entries, but needs ", count);
     const double largest = *std::max_element(given.begin(), given.end());
     for (Index i = 0; i < count; ++i) {
-      require(given[i] >= 0 && largest > 0 && is_finite(given[i]), name,
+      require(given[i] >= 0 && largest > 0 && detail::is_finite(given[i]), name,
               " must be finite, >= 0 and not all 0");
       logits(i) = static_cast<T>(std::log(std::max(given[i] / largest, 1e-30)));
     }

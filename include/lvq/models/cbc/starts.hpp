@@ -28,7 +28,7 @@ Matrix<T> start_components(CbcStart start, const CbcShapes& shapes, Index each, 
   for (Index row = 0; row < rows; ++row) rows_of_class[row / shapes.versions % each % classes].push_back(row);
   Matrix<T> components(rows, shapes.component.size());
   const Starter<T> starter(data, scaler, classes, random);
-  parallel_for(std::min(classes, each), 1, [&](Index c, Index /*end*/) {
+  detail::parallel_for(std::min(classes, each), 1, [&](Index c, Index /*end*/) {
     const Matrix<T> images = starter.of_class(c, rows_of_class[c].size(),
                                               start == CbcStart::kmeans ? Start::kmeans : Start::samples);
     for (Index i = 0; i < images.rows(); ++i) {

@@ -81,13 +81,13 @@ class CbcTrainer {
     // Each shard has a copy of the gradients. With only one, the products inside run in parallel instead.
     Index entries = 1;
     for (const View<T>& target : targets) entries += target.rows * target.cols;
-    const Index group = group_size(pipeline), groups = ceil_div(batch.size(), group),
+    const Index group = group_size(pipeline), groups = detail::ceil_div(batch.size(), group),
                 classes = pipeline.reasoning.rows() / pipeline.shapes.reasonings;
     const Index shards = std::clamp<Index>((1 << 23) / entries, 1, std::min<Index>(groups, 16));
     List<Tally> tallies(shards);
     shards_.run(shards, targets, [&](Index shard, GradientViews<T> own) {
       thread_local typename Pipeline::Tape tape;
-      thread_local Buffer<T> image_buffer;
+      thread_local detail::Buffer<T> image_buffer;
       for (Index g = groups * shard / shards; g < groups * (shard + 1) / shards; ++g) {
         const Index first = g * group;
         const View<T> images =
@@ -118,14 +118,15 @@ class CbcTrainer {
   }
 
   void for_each_group_of(Index components, FunctionRef<void(Index, Index, typename Extractor::Tape&)> visit) {
-    const Index grain = ceil_div(components, 16);
+    const Index grain = detail::ceil_div(components, 16);
     component_tapes_.resize(16);
-    parallel_for(components, grain,
-                 [&](Index begin, Index end) { visit(begin, end - begin, component_tapes_[begin / grain]); });
+    detail::parallel_for(components, grain, [&](Index begin, Index end) {
+      visit(begin, end - begin, component_tapes_[begin / grain]);
+    });
   }
 
   List<typename Extractor::Tape> component_tapes_;
-  Buffer<T> feature_pulls_, weight_pulls_, bias_pulls_;
+  detail::Buffer<T> feature_pulls_, weight_pulls_, bias_pulls_;
   ShardedGradients<T> shards_;
 };
 

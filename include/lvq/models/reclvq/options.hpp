@@ -24,14 +24,14 @@ struct RecLvqOptions {
   void fields(const Archive& archive) {
     archive("prototypes_per_class", prototypes_per_class);
     encoder.fields(archive.within("encoder"));
-    policy_fields(archive, "squashing", squashing);
-    policy_fields(archive, "optimizer", optimizer);
+    detail::policy_fields(archive, "squashing", squashing);
+    detail::policy_fields(archive, "optimizer", optimizer);
     archive("prototype_counts", prototype_counts);
     archive("prototype_lengths", prototype_lengths);
-    archive("start", start, start_names());
+    archive("start", start);
     archive("channels", channels);
     archive("standardise", standardise);
-    archive("scaling", scaling, scaling_names());
+    archive("scaling", scaling);
   }
 };
 

@@ -55,7 +55,7 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
 
   Sequences<T> as_sequences(const Samples<T>& x) const override {
     this->check(x);
-    return gather(x, indices(x.size()));
+    return gather(x, detail::indices(x.size()));
   }
 
   const D& dissimilarity() const {
@@ -64,7 +64,7 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
   }
   const List<Index>& prototype_classes() const override { return codebook_.classes(); }
 
-  std::string kind() const override { return concat("reclvq/", D::name); }
+  std::string kind() const override { return detail::concat("reclvq/", D::name); }
 
   Parameters<T> parameters() override {
     Parameters<T> all = {{.name = "prototypes",
@@ -106,7 +106,7 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
   }
 
   /// A sample as steps, standardised if need be, but not yet scaled.
-  View<T> as_steps(ConstView<T> sample, Buffer<T>& buffer) const {
+  View<T> as_steps(ConstView<T> sample, detail::Buffer<T>& buffer) const {
     const Index entries = sample.rows * sample.cols;
     const View<T> steps = buffer.shape(entries / channels_, channels_);
     std::copy_n(sample.data, entries, steps.data);
@@ -115,7 +115,8 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
   }
 
   /// `sample` is sample i of x, perhaps augmented.
-  ConstView<T> scaled_steps(ConstView<T> sample, const Samples<T>& x, Index i, Buffer<T>& buffer) const {
+  ConstView<T> scaled_steps(ConstView<T> sample, const Samples<T>& x, Index i,
+                            detail::Buffer<T>& buffer) const {
     const View<T> steps = as_steps(sample, buffer);
     for (Index t = 0; t < steps.rows; ++t) {
       if (!this->scaler_.apply(steps.row(t), steps.row(t), steps.row(t))) x.refuse(i);
@@ -125,7 +126,7 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
 
   Sequences<T> gather(const Samples<T>& x, const List<Index>& rows) const {
     Sequences<T> sequences;
-    Buffer<T> buffer;
+    detail::Buffer<T> buffer;
     for (const Index i : rows) sequences.push_back(ConstView<T>(as_steps(x[i], buffer)));
     return sequences;
   }
@@ -135,7 +136,7 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
     require(channels_ >= 1, "channels must be >= 1, but is ", channels_);
     check_shape(data.x);
     const Sequences<T> sequences = gather(data.x, data.rows);
-    this->scaler_.fit(sequences.steps(), indices(sequences.steps().rows),
+    this->scaler_.fit(sequences.steps(), detail::indices(sequences.steps().rows),
                       options_.scaling == Scaling::automatic ? Scaling::per_column : options_.scaling);
     List<Index> lengths, classes;
     for (Index i = 0; i < sequences.size(); ++i) {
@@ -147,7 +148,8 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
     configure(
         lvq::prototype_classes(this->labels_, options_.prototypes_per_class, options_.prototype_counts));
 
-    const List<List<Index>> groups = group_by_class(indices(sequences.size()), classes, this->labels_.size());
+    const List<List<Index>> groups =
+        group_by_class(detail::indices(sequences.size()), classes, this->labels_.size());
     const Sequences<T> first = start_sequences(sequences, groups, this->scaler_, codebook_.classes(),
                                                options_.prototype_lengths, options_.start, random.fork(0));
     prototypes_ = first.steps().copy();
@@ -200,9 +202,9 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
     const auto length = [&](Index i) {
       return i < n ? length_of(batch.data.x, batch.row(i)) : offsets_[i - n + 1] - offsets_[i - n];
     };
-    const auto load = [&](Index i, Buffer<T>& buffer) {
+    const auto load = [&](Index i, detail::Buffer<T>& buffer) {
       if (i >= n) return steps_of(ConstView<T>(prototypes_), i - n);
-      thread_local Buffer<T> augmented;
+      thread_local detail::Buffer<T> augmented;
       return scaled_steps(batch.raw(i, augmented.shape(1, batch.data.x.cols()).data), batch.data.x,
                           batch.row(i), buffer);
     };
@@ -218,7 +220,7 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
     shard_count_ = starts.size() - 1;
     shards_.resize(std::max(shard_count_, shards_.size()));
     const View<T> latent = latent_.shape(count, encoder_.latent_size());
-    parallel_for(shard_count_, 1, [&](Index s, Index /*end*/) {
+    detail::parallel_for(shard_count_, 1, [&](Index s, Index /*end*/) {
       shards_[s].forward(encoder_, {order.begin() + starts[s], order.begin() + starts[s + 1]}, channels_,
                          length, load, remember, latent, 0);
     });
@@ -268,11 +270,11 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
   /// Encodes a few sequences at a time, in parallel, and calls visit(first sample, block of latent vectors).
   void for_each_block(const Samples<T>& x, FunctionRef<void(Index, const Block<T>&)> visit) const {
     const auto length = [&](Index i) { return length_of(x, i); };
-    const auto load = [&](Index i, Buffer<T>& buffer) { return scaled_steps(x[i], x, i, buffer); };
-    parallel_for(x.size(), 12, [&](Index begin, Index end) {
+    const auto load = [&](Index i, detail::Buffer<T>& buffer) { return scaled_steps(x[i], x, i, buffer); };
+    detail::parallel_for(x.size(), 12, [&](Index begin, Index end) {
       thread_local Shard shard;
-      thread_local Buffer<T> latent_buffer;
-      thread_local Buffer<T> memory;
+      thread_local detail::Buffer<T> latent_buffer;
+      thread_local detail::Buffer<T> memory;
       const View<T> latent = latent_buffer.shape(end - begin, encoder_.latent_size());
       shard.forward(encoder_, Shard::by_length(begin, end, length), channels_, length, load, false, latent,
                     begin);
@@ -310,7 +312,7 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
   List<Shard> shards_;
   Index shard_count_ = 0;
   ShardedGradients<T> shard_gradients_;
-  Buffer<T> latent_, pulls_;
+  detail::Buffer<T> latent_, pulls_;
 };
 
 }  // namespace lvq

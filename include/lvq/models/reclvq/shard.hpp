@@ -16,11 +16,11 @@ class SequenceShard {
  public:
   using Length = FunctionRef<Index(Index)>;
   /// Gives a sequence's scaled steps, and may use the buffer for them.
-  using Load = FunctionRef<ConstView<T>(Index, Buffer<T>&)>;
+  using Load = FunctionRef<ConstView<T>(Index, detail::Buffer<T>&)>;
 
   /// The numbers from `first` up to `end`, longest sequence first.
   static List<Index> by_length(Index first, Index end, Length length) {
-    List<Index> order = indices(end - first);
+    List<Index> order = detail::indices(end - first);
     for (Index& i : order) i += first;
     std::sort(order.begin(), order.end(),
               [&](Index a, Index b) { return std::pair(length(b), a) < std::pair(length(a), b); });
@@ -64,7 +64,7 @@ class SequenceShard {
  private:
   List<Index> members_;
   StepOrder order_;
-  Buffer<T> input_, scratch_;
+  detail::Buffer<T> input_, scratch_;
   typename Encoder::Tape tape_;
 };
 
