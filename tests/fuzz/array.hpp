@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "lvq/io/array_dataset.hpp"
+#include "lvq/io/formats/array_dataset.hpp"
 
 /// Reads the bytes as samples and as labels. Any input must give a result or an lvq::Error.
 template <class Parse>

@@ -1,6 +1,6 @@
 // libFuzzer target: any input gives a result or an lvq::Error.
 
-#include "lvq/io/fasta.hpp"
+#include "lvq/io/formats/fasta.hpp"
 
 #include <cstdint>
 

@@ -1,6 +1,6 @@
 // libFuzzer target: any input gives a result or an lvq::Error.
 
-#include "lvq/io/table.hpp"
+#include "lvq/io/formats/csv.hpp"
 
 #include <cstdint>
 

@@ -1,5 +1,5 @@
-#include "lvq/io/fasta.hpp"
-#include "lvq/io/ts.hpp"
+#include "lvq/io/formats/fasta.hpp"
+#include "lvq/io/formats/ts.hpp"
 #include "support/catch.hpp"
 
 namespace sequence_files_test {

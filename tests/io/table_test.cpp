@@ -1,4 +1,4 @@
-#include "lvq/io/table.hpp"
+#include "lvq/io/formats/csv.hpp"
 
 #include "lvq/io/csv_field.hpp"
 #include "support/catch.hpp"

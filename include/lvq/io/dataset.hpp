@@ -2,11 +2,11 @@
 
 #include <new>
 
-#include "lvq/io/array_dataset.hpp"
-#include "lvq/io/dataset_types.hpp"
-#include "lvq/io/fasta.hpp"
-#include "lvq/io/table.hpp"
-#include "lvq/io/ts.hpp"
+#include "lvq/io/formats/array_dataset.hpp"
+#include "lvq/io/formats/csv.hpp"
+#include "lvq/io/formats/fasta.hpp"
+#include "lvq/io/formats/ts.hpp"
+#include "lvq/io/read_options.hpp"
 
 namespace lvq::io {
 namespace detail {
@@ -15,10 +15,11 @@ enum class Format { table, array, ts, fasta };
 
 inline Format format_of(const std::filesystem::path& path, std::string_view bytes) {
   if (is_npy(bytes) || is_idx(bytes)) return Format::array;
-  require(!bytes.starts_with("PK\x03\x04") && !bytes.starts_with("\xD0\xCF\x11\xE0"), path.string(),
-          " is a workbook or zip archive; save the sheet as CSV, or the array as .npy");
-  std::string extension = lower(path.extension().string());
-  if (extension == ".gz") extension = lower(path.stem().extension().string());
+  require<DataError>(!bytes.starts_with("PK\x03\x04") && !bytes.starts_with("\xD0\xCF\x11\xE0"),
+                     path.string(),
+                     " is a workbook or zip archive; save the sheet as CSV, or the array as .npy");
+  std::string extension = folded(path.extension().string());
+  if (extension == ".gz") extension = folded(path.stem().extension().string());
   if (extension == ".npy" || extension == ".idx") return Format::array;
   if (extension == ".ts") return Format::ts;
   const auto fasta = {".fasta", ".fa", ".fas", ".fna", ".ffn"};
@@ -28,15 +29,15 @@ inline Format format_of(const std::filesystem::path& path, std::string_view byte
 inline void require_applicable(const ReadOptions& options, Format format, const std::string& name) {
   if (format == Format::table) return;
   const auto refuse = [&](bool given, const char* option) {
-    require(!given, name, " is not a table, so the option '", option, "' does not apply");
+    require<DataError>(!given, name, " is not a table, so the option '", option, "' does not apply");
   };
   refuse(!options.label_column.empty(), "label column");
   refuse(!options.ignore.empty(), "ignore");
   refuse(options.header.has_value(), "header");
   refuse(options.decimal != 0, "decimal");
   refuse(options.separator != 0, "separator");
-  require(format == Format::array || options.labels.empty(), name,
-          " holds its own labels, so the option 'labels' does not apply");
+  require<DataError>(format == Format::array || options.labels.empty(), name,
+                     " holds its own labels, so the option 'labels' does not apply");
 }
 
 template <class T>
@@ -53,11 +54,11 @@ Dataset<T> read_any(const std::filesystem::path& path, const ReadOptions& option
     array_labels(read_file(options.labels, options.max_bytes), options.labels.string(), data.x.rows(), schema,
                  data.y, data.class_names);
   }
-  require(schema != nullptr || !data.y.empty(), name,
-          " holds no labels; give their file with the option 'labels'");
+  require<DataError>(schema != nullptr || !data.y.empty(), name,
+                     " holds no labels; give their file with the option 'labels'");
   return data;
 } catch (const std::bad_alloc&) {
-  fail("there is not enough memory to read ", path.string());
+  fail<DataError>("there is not enough memory to read ", path.string());
 }
 
 }  // namespace detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fast_float/fast_float.h>
+
 #include <array>
 #include <charconv>
 #include <optional>
@@ -14,7 +16,7 @@ inline std::optional<double> to_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   if (text.empty()) return {};
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size() || !is_finite(value)) return {};
   return value;
 }
@@ -48,7 +50,7 @@ inline std::string number_text(double value) {
 
 /// Whether this is what some program writes for a missing value.
 inline bool means_missing(std::string_view text) {
-  const std::string word = lower(text);
+  const std::string word = folded(text);
   const auto words = {"", "?", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none"};
   return std::find(words.begin(), words.end(), word) != words.end();
 }
@@ -59,7 +61,7 @@ inline std::string why_no_number(std::string_view text) {
   const bool grouped = is_digit(text.back()) && text.find_first_not_of("+-0123456789.,' ") == npos &&
                        text.find_first_of(".,' ") != text.find_last_of("., '");
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
   const bool extreme = end == text.data() + text.size() && (error != std::errc() || !is_finite(value));
   return concat(shown(text), extreme ? " is out of range" : " is not a number",
                 grouped ? "; thousands separators are not read" : "");

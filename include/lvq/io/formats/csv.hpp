@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lvq/io/rounding.hpp"
-#include "lvq/io/table_columns.hpp"
+#include "lvq/io/table/columns.hpp"
 
 namespace lvq::io {
 namespace detail {
@@ -39,7 +39,8 @@ class TableReader {
     require_shape(row_);
     for (const Index j : columns_.blank) {
       if (!row_[j].empty())
-        fail(header_.place(row_.line, j), ": ", shown(row_[j]), " is in an otherwise empty column");
+        fail<DataError>(header_.place(row_.line, j), ": ", shown(row_[j]),
+                        " is in an otherwise empty column");
     }
     if (columns_.label >= 0) labels_.add(row_.cells[columns_.label].text(), row_.line);
     return true;
@@ -54,11 +55,11 @@ class TableReader {
   }
 
   [[noreturn]] void refuse(Index feature, const std::string& cause) const {
-    fail(header_.place(row_.line, columns_.features[feature]), ": ", cause);
+    fail<DataError>(header_.place(row_.line, columns_.features[feature]), ": ", cause);
   }
 
   [[noreturn]] void refuse_column(Index feature, const std::string& cause) const {
-    fail(header_.place(table_.rows[start_.row].line, columns_.features[feature]), ": ", cause);
+    fail<DataError>(header_.place(table_.rows[start_.row].line, columns_.features[feature]), ": ", cause);
   }
 
   std::vector<std::string> feature_names() const {
@@ -76,15 +77,16 @@ class TableReader {
   /// The checks that need all rows.
   void finish(std::vector<int>& y, std::vector<std::string>& class_names) {
     if (const auto* doubt = mark_.doubt()) {
-      fail(header_.place(doubt->line, doubt->column), ": ", shown(doubt->text),
-           " may have a decimal mark or a thousands separator; set the decimal option, or remove the "
-           "separators");
+      fail<DataError>(
+          header_.place(doubt->line, doubt->column), ": ", shown(doubt->text),
+          " may have a decimal mark or a thousands separator; set the decimal option, or remove the "
+          "separators");
     }
     labels_.finish(y, class_names);
     if (columns_.label_by_default && are_measurements(class_names, std::ssize(y))) {
-      fail(header_.place(table_.rows[start_.row].line, columns_.label), ": the last column holds ",
-           class_names.size(),
-           " different numbers, more like measurements than classes; name the label column");
+      fail<DataError>(header_.place(table_.rows[start_.row].line, columns_.label), ": the last column holds ",
+                      class_names.size(),
+                      " different numbers, more like measurements than classes; name the label column");
     }
   }
 
@@ -96,12 +98,12 @@ class TableReader {
   }
 
   static Preview preview(std::string_view text, std::string_view name, const ReadOptions& options) {
-    require(options.decimal == 0 || options.decimal == '.' || options.decimal == ',',
-            "the decimal mark must be '.' or ','");
-    require(options.separator != '"' && !is_line_end(options.separator),
-            "the separator cannot be a quote or a line end");
+    require<DataError>(options.decimal == 0 || options.decimal == '.' || options.decimal == ',',
+                       "the decimal mark must be '.' or ','");
+    require<DataError>(options.separator != '"' && !is_line_end(options.separator),
+                       "the separator cannot be a quote or a line end");
     Preview table(utf8_text(text, name), options.separator);
-    require(!table.rows.empty(), name, " is empty");
+    require<DataError>(!table.rows.empty(), name, " is empty");
     return table;
   }
 
@@ -121,18 +123,18 @@ class TableReader {
   List<Row> body() const {
     List<Row> rows;
     rows.assign(table_.rows.begin() + first_data_row(), table_.rows.end());
-    require(!rows.empty(), header_.place(), ": there are no rows of data below this header");
+    require<DataError>(!rows.empty(), header_.place(), ": there are no rows of data below this header");
     for (const Row& row : rows) require_shape(row);
     return rows;
   }
 
   void require_shape(const Row& row) const {
-    if (row.flaw != nullptr) fail(header_.place(row.line, row.cells.size() - 1), ": ", row.flaw);
+    if (row.flaw != nullptr) fail<DataError>(header_.place(row.line, row.cells.size() - 1), ": ", row.flaw);
     if (row.cells.size() >= header_.size() && row.width <= header_.size()) return;
     const Index count = row.width > header_.size() ? row.width : row.cells.size();
-    fail(header_.place(row.line, std::min(count, header_.size())), ": the row has ", count,
-         count == 1 ? " cell" : " cells", ", but ", header_.present() ? "the header has " : "most rows have ",
-         header_.size());
+    fail<DataError>(header_.place(row.line, std::min(count, header_.size())), ": the row has ", count,
+                    count == 1 ? " cell" : " cells", ", but ",
+                    header_.present() ? "the header has " : "most rows have ", header_.size());
   }
 
   Preview table_;

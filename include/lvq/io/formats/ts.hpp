@@ -2,8 +2,8 @@
 
 #include <unordered_set>
 
-#include "lvq/io/labels.hpp"
 #include "lvq/io/rounding.hpp"
+#include "lvq/io/table/labels.hpp"
 
 namespace lvq::io {
 namespace detail {
@@ -15,7 +15,7 @@ class TsReader {
     for (std::string_view line; next_line(line);) {
       if (!read_header_line(line)) return;
     }
-    fail(name, " has no @data line");
+    fail<DataError>(name, " has no @data line");
   }
 
   bool labelled() const { return labelled_.value_or(false); }
@@ -40,19 +40,20 @@ class TsReader {
     const Index channels = std::count(line.begin(), line.end(), ':') + 1;
     if (channels_ == 0) channels_ = channels;
     if (channels != channels_)
-      fail(place(record()), ": expected ", channels_, " channels, but found ", channels);
+      fail<DataError>(place(record()), ": expected ", channels_, " channels, but found ", channels);
     values_.clear();
     Index length = 0;
     for (Index c = 0; c < channels; ++c) {
       const Index count = read_channel(trim(take_until(line, ":")), c);
       if (c > 0 && count != length) {
-        fail(place(record()), ": channel ", c + 1, " has ", count, " steps, but channel 1 has ", length);
+        fail<DataError>(place(record()), ": channel ", c + 1, " has ", count, " steps, but channel 1 has ",
+                        length);
       }
       length = count;
     }
     if (equal_length_ && length_ == 0) length_ = length;
     if (equal_length_ && length != length_) {
-      fail(place(record()), " has ", length, " steps, but @equalLength promises ", length_);
+      fail<DataError>(place(record()), " has ", length, " steps, but @equalLength promises ", length_);
     }
     return true;
   }
@@ -69,31 +70,32 @@ class TsReader {
   bool read_header_line(std::string_view line) {
     const std::string here = concat(name_, ", line ", lines_.number, ": ");
     const std::string_view written = take_until(line, " \t");
-    const std::string key = lower(written);
+    const std::string key = folded(written);
     line = trim(line);
-    const std::string value = lower(take_until(line, " \t"));
+    const std::string value = folded(take_until(line, " \t"));
     const auto flag = [&] {
-      require(value == "true" || value == "false", here, written, " must be true or false, not ",
-              shown(value));
+      require<DataError>(value == "true" || value == "false", here, written, " must be true or false, not ",
+                         shown(value));
       return value == "true";
     };
     const auto count = [&] {
       const double number = to_number(value).value_or(-1);
-      require(number >= 0 && number < 1e9 && number == std::floor(number), here, written,
-              " must be a count, not ", shown(value));
+      require<DataError>(number >= 0 && number < 1e9 && number == std::floor(number), here, written,
+                         " must be a count, not ", shown(value));
       return static_cast<Index>(number);
     };
     if (key == "@data") {
-      require(value.empty(), here, "the records must start on the line after @data");
-      require(labelled_.has_value(), here, "a @classLabel line must come before @data");
+      require<DataError>(value.empty(), here, "the records must start on the line after @data");
+      require<DataError>(labelled_.has_value(), here, "a @classLabel line must come before @data");
       return false;
     }
     if (key == "@timestamps") {
-      require(!flag(), here,
-              "time stamps are not supported, so record 1 cannot be read; resample to equal steps");
+      require<DataError>(
+          !flag(), here,
+          "time stamps are not supported, so record 1 cannot be read; resample to equal steps");
     } else if (key == "@targetlabel") {
-      require(!flag(), here,
-              "regression targets are not supported, so record 1 cannot be read; use @classLabel");
+      require<DataError>(!flag(), here,
+                         "regression targets are not supported, so record 1 cannot be read; use @classLabel");
       labelled_ = labelled();
     } else if (key == "@classlabel") {
       labelled_ = flag();
@@ -107,31 +109,32 @@ class TsReader {
     } else if (key == "@serieslength") {
       length_ = value == "-1" ? 0 : count();
     } else {
-      require(key == "@problemname" || key == "@missing", here, shown(written),
-              key.starts_with('@') ? " is not a supported header" : " comes before @data, but is no header");
+      require<DataError>(
+          key == "@problemname" || key == "@missing", here, shown(written),
+          key.starts_with('@') ? " is not a supported header" : " comes before @data, but is no header");
     }
     return true;
   }
 
   void take_label(std::string_view& line) {
     const std::size_t colon = line.rfind(':');
-    if (colon == npos) fail(place(record()), ": the label is missing");
+    if (colon == npos) fail<DataError>(place(record()), ": the label is missing");
     label_ = trim(line.substr(colon + 1));
     line = line.substr(0, colon);
     if (label_.empty() || label_ == "?") {
       label_ = {};
     } else if (!declared_.empty() && !declared_.contains(label_key(label_))) {
-      fail(place(record()), ": the label ", shown(label_), " is not listed under @classLabel");
+      fail<DataError>(place(record()), ": the label ", shown(label_), " is not listed under @classLabel");
     }
   }
 
   Index read_channel(std::string_view text, Index channel) {
-    if (text.empty()) fail(place(record()), ": channel ", channel + 1, " is empty");
+    if (text.empty()) fail<DataError>(place(record()), ": channel ", channel + 1, " is empty");
     const Index count = std::count(text.begin(), text.end(), ',') + 1;
     for (Index t = 0; t < count; ++t) {
       const std::string_view field = trim(take_until(text, ","));
       const std::optional<double> value = to_number(field);
-      if (!value) fail(place(t, channel), ": ", why_no_number(field));
+      if (!value) fail<DataError>(place(t, channel), ": ", why_no_number(field));
       values_.push_back(*value);
     }
     return count;
@@ -155,7 +158,7 @@ class TsReader {
 template <class T>
 Dataset<T> parse_ts(std::string_view text, std::string_view name, const Schema* schema = nullptr) {
   detail::TsReader file(text, name);
-  require(file.labelled() || schema != nullptr, name, " has no labels: @classLabel is false");
+  require<DataError>(file.labelled() || schema != nullptr, name, " has no labels: @classLabel is false");
   detail::Labels labels(schema, [&](Index record) { return file.place(record); });
   List<detail::Rounding> rounding;
   Dataset<T> data;
@@ -164,17 +167,18 @@ Dataset<T> parse_ts(std::string_view text, std::string_view name, const Schema* 
     for (Index t = 0; t < file.steps(); ++t) {
       for (Index c = 0; c < file.channels(); ++c) {
         const double value = file(t, c);
-        if (!detail::fits<T>(value)) detail::fail(file.place(t, c), ": ", detail::why_too_large(value));
+        if (!detail::fits<T>(value))
+          detail::fail<DataError>(file.place(t, c), ": ", detail::why_too_large(value));
         steps.push_back(rounding[c].round<T>(value));
       }
     }
     data.sequences.push_back(ConstView<T>(steps.data(), file.steps(), file.channels()));
     labels.add(file.label(), file.record());
   }
-  require(file.record() > 0, name, " has no records after @data");
+  require<DataError>(file.record() > 0, name, " has no records after @data");
   detail::require_width(schema, file.channels(), "channels", name);
   for (Index c = 0; c < rounding.size() && schema == nullptr; ++c) {
-    if (rounding[c].harmful()) detail::fail(name, ", channel ", c + 1, ": ", rounding[c].why());
+    if (rounding[c].harmful()) detail::fail<DataError>(name, ", channel ", c + 1, ": ", rounding[c].why());
   }
   labels.finish(data.y, data.class_names);
   return data;

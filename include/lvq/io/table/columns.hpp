@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lvq/io/labels.hpp"
-#include "lvq/io/table_header.hpp"
+#include "lvq/io/table/header.hpp"
+#include "lvq/io/table/labels.hpp"
 
 namespace lvq::io::detail {
 
@@ -24,16 +24,16 @@ class Columns {
     }
     if (!options.label_column.empty()) {
       label = header.only(header.resolve(options.label_column, "for the labels"));
-      require(taken_[label] == 0, header.place(), ": the label column ", shown(options.label_column),
-              " is also ignored");
+      require<DataError>(taken_[label] == 0, header.place(), ": the label column ",
+                         shown(options.label_column), " is also ignored");
       taken_[label] = 1;
     }
     const bool by_name = schema != nullptr && !schema->feature_names.empty() && header.present();
     if (by_name) match_names(*schema);
     if (label < 0) find_named_label(schema);
     if (label >= 0 && !options.labels.empty()) {
-      fail(header.place(), ": labels come both from column ", label + 1, " and from ",
-           options.labels.string(), "; ignore the column or leave out the file");
+      fail<DataError>(header.place(), ": labels come both from column ", label + 1, " and from ",
+                      options.labels.string(), "; ignore the column or leave out the file");
     }
     if (by_name) return;
 
@@ -43,11 +43,13 @@ class Columns {
       label = label_by_default ? features.back() : find_label_by_content(body, *schema);
       std::erase(features, label);
     }
-    require(!features.empty(), header.place(), ": no column is left for the features; ", header.summary(),
-            header.size() == 1 ? "; cells must be separated by commas, semicolons or tabs" : "");
+    require<DataError>(!features.empty(), header.place(), ": no column is left for the features; ",
+                       header.summary(),
+                       header.size() == 1 ? "; cells must be separated by commas, semicolons or tabs" : "");
     if (schema != nullptr && expected(*schema) != 0) {
-      require(features.size() == expected(*schema), header.place(), ": the model has ", expected(*schema),
-              " features, but the table has ", features.size(), ", and they cannot be matched by name");
+      require<DataError>(features.size() == expected(*schema), header.place(), ": the model has ",
+                         expected(*schema), " features, but the table has ", features.size(),
+                         ", and they cannot be matched by name");
     }
     if (header.present()) require_distinct_names();
   }
@@ -67,8 +69,8 @@ class Columns {
     for (const std::string& name : schema.feature_names) {
       const Index j = free_column(name);
       if (j < 0) {
-        fail(header_.place(), ": the column ", shown(name), ", which the model needs, is missing; ",
-             header_.summary());
+        fail<DataError>(header_.place(), ": the column ", shown(name),
+                        ", which the model needs, is missing; ", header_.summary());
       }
       taken_[j] = 1;
       features.push_back(j);
@@ -82,11 +84,11 @@ class Columns {
       label = free_column(schema->label_column);
     if (named && !schema->read_labels) return;
     for (Index j = 0, found = label; found < 0 && j < header_.size(); ++j) {
-      if (taken_[j] != 0 || !is_label_name(lower(header_[j]))) continue;
+      if (taken_[j] != 0 || !is_label_name(folded(header_[j]))) continue;
       if (label >= 0) {
-        fail(header_.place(), ": both column ", label + 1, " (", shown(header_[label]), ") and column ",
-             j + 1, " (", shown(header_[j]),
-             ") could hold the labels; name the label column and ignore the other");
+        fail<DataError>(header_.place(), ": both column ", label + 1, " (", shown(header_[label]),
+                        ") and column ", j + 1, " (", shown(header_[j]),
+                        ") could hold the labels; name the label column and ignore the other");
       }
       label = j;
     }
@@ -96,7 +98,7 @@ class Columns {
   void take_the_rest(const List<Row>& body) {
     bool leading = header_.present();
     for (Index j = 0; j < header_.size(); ++j) {
-      const std::string name = lower(header_[j]);
+      const std::string name = folded(header_[j]);
       leading = leading && name.empty();
       // pandas and R write the index without a name, and make one up when they read it back.
       const bool index = leading || name == "id" || name.starts_with("unnamed: 0") || name == "...1";
@@ -128,9 +130,9 @@ class Columns {
     }
     if (best.size() == 1) return best[0];
     if (best.empty() && any_width) return -1;
-    fail(header_.place(), ": the table has ", features.size(),
-         " columns, and it is not clear which of them is no ",
-         "feature of the model; give the number of the label column or of the column to ignore");
+    fail<DataError>(header_.place(), ": the table has ", features.size(),
+                    " columns, and it is not clear which of them is no ",
+                    "feature of the model; give the number of the label column or of the column to ignore");
   }
 
   /// Prediction finds the features by their names.
@@ -139,7 +141,8 @@ class Columns {
     if (label >= 0) seen[header_[label]] = label;
     for (const Index j : features) {
       if (header_[j].empty())
-        fail(header_.place(), ": column ", j + 1, " has no name; name it or ignore it by its number");
+        fail<DataError>(header_.place(), ": column ", j + 1,
+                        " has no name; name it or ignore it by its number");
       const auto [other, is_new] = seen.emplace(header_[j], j);
       if (!is_new) header_.only({other->second, j});
     }

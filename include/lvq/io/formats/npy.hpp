@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lvq/io/array.hpp"
 #include "lvq/io/file.hpp"
+#include "lvq/io/formats/array.hpp"
 
 namespace lvq::io {
 namespace detail {
@@ -15,7 +15,8 @@ class NpyHeader {
 
   void read_type(StoredArray& array) const {
     std::string_view rest = after("descr");
-    require(!rest.starts_with('['), name_, " holds a structured array; save a plain array of numbers");
+    require<FileError>(!rest.starts_with('['), name_,
+                       " holds a structured array; save a plain array of numbers");
     check(rest.starts_with('\'') || rest.starts_with('"'), "descr");
     rest.remove_prefix(1);
     const std::string_view type = take_until(rest, "'\"");
@@ -25,8 +26,8 @@ class NpyHeader {
     const bool known = (kind == 'b' && size == 1) || ((kind == 'i' || kind == 'u') && (size == 1 || word)) ||
                        (kind == 'f' && word) || ((kind == 'S' || kind == 'U') && size < (1 << 20));
     if (!known || type.find_first_of("<>|=") != 0) {
-      fail(name_, ": the dtype ", shown(type),
-           " is not supported; save booleans, integers or floats of up to 64 bits");
+      fail<FileError>(name_, ": the dtype ", shown(type),
+                      " is not supported; save booleans, integers or floats of up to 64 bits");
     }
     array.kind = kind;
     array.item_size = kind == 'U' ? 4 * size : size;
@@ -55,7 +56,7 @@ class NpyHeader {
 
  private:
   void check(bool condition, const char* key) const {
-    require(condition, name_, ": the .npy header has no valid '", key, "'");
+    require<FileError>(condition, name_, ": the .npy header has no valid '", key, "'");
   }
 
   std::string_view after(const char* key) const {
@@ -77,14 +78,15 @@ class NpyHeader {
 };
 
 inline StoredArray stored_npy(std::string_view bytes, std::string_view name) {
-  require(is_npy(bytes), name, " is not a .npy file");
-  require(bytes.size() >= 12, name, " is cut short in its header");
+  require<FileError>(is_npy(bytes), name, " is not a .npy file");
+  require<FileError>(bytes.size() >= 12, name, " is cut short in its header");
   const int version = static_cast<unsigned char>(bytes[6]);
-  require(version >= 1 && version <= 3, name, ": version ", version, " of the .npy format is not supported");
+  require<FileError>(version >= 1 && version <= 3, name, ": version ", version,
+                     " of the .npy format is not supported");
   StoredArray array{.name = name, .data = bytes};
   const std::size_t start = version == 1 ? 10 : 12;
   const std::size_t length = array.unsigned_at(8, version == 1 ? 2 : 4);
-  require(length <= bytes.size() - start, name, " is cut short in its header");
+  require<FileError>(length <= bytes.size() - start, name, " is cut short in its header");
   const NpyHeader header(bytes.substr(start, length), name);
   header.read_type(array);
   array.fortran_order = header.fortran_order();

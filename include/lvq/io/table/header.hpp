@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "lvq/io/table_start.hpp"
+#include "lvq/io/table/start.hpp"
 
 namespace lvq::io::detail {
 
@@ -16,13 +16,13 @@ class Header {
       return;
     }
     const Row& row = table.rows[start.row];
-    if (row.flaw != nullptr) fail(place(line_, row.cells.size() - 1), ": ", row.flaw);
+    if (row.flaw != nullptr) fail<DataError>(place(line_, row.cells.size() - 1), ": ", row.flaw);
     if (row.cells.size() + 1 == table.width && has_row_names(table, start.row + 1)) names_.emplace_back();
     const Index width = std::max(row.width, std::min(row.cells.size(), table.width));
     for (Index j = 0; j < width; ++j) names_.push_back(row.cells[j].text());
     for (Index j = 0; j < size(); ++j) {
       exact_[names_[j]].push_back(j);
-      any_case_[lower(names_[j])].push_back(j);
+      any_case_[folded(names_[j])].push_back(j);
     }
   }
 
@@ -41,7 +41,7 @@ class Header {
   List<Index> find_all(const std::string& name) const {
     if (name.empty()) return {};
     if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
-    const auto found = any_case_.find(lower(trim(name)));
+    const auto found = any_case_.find(folded(trim(name)));
     return found != any_case_.end() ? found->second : List<Index>();
   }
 
@@ -52,12 +52,13 @@ class Header {
     if (number >= 1 && number <= static_cast<double>(size()) && number == std::floor(number)) {
       return {static_cast<Index>(number) - 1};
     }
-    fail(place(), ": there is no column ", shown(reference), ' ', purpose, "; ", summary());
+    fail<DataError>(place(), ": there is no column ", shown(reference), ' ', purpose, "; ", summary());
   }
 
   /// The one column among those of a name, or -1.
   Index only(const List<Index>& columns) const {
-    if (columns.size() > 1) fail(place(line_, columns[1]), ": column ", columns[0] + 1, " has the same name");
+    if (columns.size() > 1)
+      fail<DataError>(place(line_, columns[1]), ": column ", columns[0] + 1, " has the same name");
     return columns.empty() ? -1 : columns[0];
   }
 

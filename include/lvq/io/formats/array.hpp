@@ -44,18 +44,18 @@ struct StoredArray {
 
   /// Throws unless the data are exactly what the header promises. The product cannot overflow.
   void require_complete() const {
-    require(!shape.empty() && shape.size() <= 32, name, ": the array must have 1 to 32 dimensions, but has ",
-            shape.size());
-    require(*std::min_element(shape.begin(), shape.end()) > 0, name, ": the array of shape ", shape_text(),
-            " is empty");
+    require<FileError>(!shape.empty() && shape.size() <= 32, name,
+                       ": the array must have 1 to 32 dimensions, but has ", shape.size());
+    require<FileError>(*std::min_element(shape.begin(), shape.end()) > 0, name, ": the array of shape ",
+                       shape_text(), " is empty");
     Index size = item_size;
     for (const Index side : shape) {
-      require(side <= std::ssize(data) / size, name, " is cut short: its header promises ", shape_text(),
-              " values, but only ", data.size(), " bytes follow");
+      require<FileError>(side <= std::ssize(data) / size, name, " is cut short: its header promises ",
+                         shape_text(), " values, but only ", data.size(), " bytes follow");
       size *= side;
     }
-    require(size == std::ssize(data), name, ": ", std::ssize(data) - size, " bytes follow the ", shape_text(),
-            " values that its header promises");
+    require<FileError>(size == std::ssize(data), name, ": ", std::ssize(data) - size, " bytes follow the ",
+                       shape_text(), " values that its header promises");
   }
 
   /// Where the entry (i, j) of the array, flattened to rows in C order, is stored; `width` is cols().
@@ -102,7 +102,7 @@ struct StoredArray {
   /// The values. `rounding` is null, or has an entry per column.
   template <class T>
   Matrix<T> values(Rounding* rounding = nullptr) const {
-    require(!is_text(), name, " holds text, not numbers");
+    require<DataError>(!is_text(), name, " holds text, not numbers");
     Matrix<T> matrix(rows(), cols());
     if (bytes() && !fortran_order) {
       std::copy_n(reinterpret_cast<const unsigned char*>(data.data()), data.size(), matrix.data());
@@ -111,7 +111,7 @@ struct StoredArray {
     for (Index i = 0; i < matrix.rows(); ++i) {
       for (Index j = 0; j < matrix.cols(); ++j) {
         const double value = number(position(i, j, matrix.cols()));
-        if (!fits<T>(value) && is_finite(value)) fail(place(i, j), ": ", why_too_large(value));
+        if (!fits<T>(value) && is_finite(value)) fail<DataError>(place(i, j), ": ", why_too_large(value));
         matrix(i, j) = rounding != nullptr ? rounding[j].round<T>(value) : static_cast<T>(value);
       }
     }

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "lvq/io/csv_rows.hpp"
 #include "lvq/io/number.hpp"
+#include "lvq/io/table/rows.hpp"
 
 namespace lvq::io::detail {
 
@@ -66,7 +66,7 @@ struct Preview {
     Lines after = lines;
     if (std::string_view first; after.next(first)) {  // Excel's hint
       if (first.starts_with('"') && first.size() == 7) first = first.substr(1, 5);
-      if (lower(first.substr(0, 4)) == "sep=" && first.size() <= 5) {
+      if (folded(first.substr(0, 4)) == "sep=" && first.size() <= 5) {
         lines = after;
         if (separator == 0 && first.size() == 5) separator = first[4];
       }

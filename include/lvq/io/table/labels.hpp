@@ -3,8 +3,8 @@
 #include <functional>
 #include <unordered_map>
 
-#include "lvq/io/dataset_types.hpp"
 #include "lvq/io/number.hpp"
+#include "lvq/io/read_options.hpp"
 
 namespace lvq::io::detail {
 
@@ -14,7 +14,7 @@ inline std::string label_key(std::string_view label) {
     if (const auto value = to_number_any_mark(label)) return number_text(*value);
   }
   if (label.size() > 1 && label.ends_with('.')) label.remove_suffix(1);
-  return lower(label);
+  return folded(label);
 }
 
 /// Collects one label per sample, and numbers the classes: the model's first, then the others, sorted.
@@ -47,7 +47,7 @@ class Labels {
   /// Labels may be missing only at prediction, and then all of them.
   void finish(std::vector<int>& y, std::vector<std::string>& names) {
     if (first_missing_ != 0 && (schema_ == nullptr || !y_.empty())) {
-      fail(place_(first_missing_), ": the label is missing");
+      fail<DataError>(place_(first_missing_), ": the label is missing");
     }
     const bool numeric = require_numbers_complete();
     List<Index> order = indices(classes_.size());
@@ -82,10 +82,10 @@ class Labels {
     const bool known = entry->second < known_;
     // Programs rewrite 1 as 1.0, so a model's class may come back that way.
     if (!is_new && !(known && other.value)) {
-      fail(place_(where), ": the label ", shown(label), " differs from ", shown(other.name), " (",
-           known ? "a class of the model" : place_(other.where), ") only in ",
-           lower(label) == lower(other.name) ? "letter case" : "notation",
-           "; spell them alike or rename one");
+      fail<DataError>(place_(where), ": the label ", shown(label), " differs from ", shown(other.name), " (",
+                      known ? "a class of the model" : place_(other.where), ") only in ",
+                      folded(label) == folded(other.name) ? "letter case" : "notation",
+                      "; spell them alike or rename one");
     }
     return by_name_[label] = entry->second;
   }
@@ -97,14 +97,14 @@ class Labels {
     for (const Class& entry : classes_) {
       if (entry.value) {
         ++numbers;
-      } else if (entry.where == 0 || !means_missing(entry.name) || lower(entry.name) == "none") {
+      } else if (entry.where == 0 || !means_missing(entry.name) || folded(entry.name) == "none") {
         return false;
       } else if (gap == nullptr) {
         gap = &entry;
       }
     }
     if (gap != nullptr && numbers > 1)
-      fail(place_(gap->where), ": the label is missing (", shown(gap->name), ')');
+      fail<DataError>(place_(gap->where), ": the label is missing (", shown(gap->name), ')');
     return gap == nullptr;
   }
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "lvq/io/labels.hpp"
+#include "lvq/io/table/labels.hpp"
 
 namespace lvq::io {
 namespace detail {
@@ -18,9 +18,9 @@ inline unsigned bases_of(char code) {
 class FastaReader {
  public:
   FastaReader(std::string_view text, std::string_view name) : lines_{utf8_text(text, name)}, name_(name) {
-    require(next_line(), name, " is empty");
-    require(line_.front() == '>', name, ", line ", lines_.number, ": expected a line '>id label', but found ",
-            shown(line_));
+    require<DataError>(next_line(), name, " is empty");
+    require<DataError>(line_.front() == '>', name, ", line ", lines_.number,
+                       ": expected a line '>id label', but found ", shown(line_));
   }
 
   const List<unsigned char>& bases() const { return bases_; }
@@ -38,7 +38,7 @@ class FastaReader {
     label_ = trim(label_);
     bases_.clear();
     while (next_line() && line_.front() != '>') read_bases();
-    if (bases_.empty()) fail(place(record()), ": the sequence is empty");
+    if (bases_.empty()) fail<DataError>(place(record()), ": the sequence is empty");
     return true;
   }
 
@@ -56,9 +56,9 @@ class FastaReader {
       if (line_[i] == ' ' || line_[i] == '\t') continue;
       const unsigned bases = bases_of(line_[i]);
       if (bases == 0) {
-        fail(name_, ", line ", lines_.number, ", record ", record(), ", base ", bases_.size() + 1, ": ",
-             shown(line_.substr(i)),
-             " does not start with a nucleotide code; gaps and proteins are not supported");
+        fail<DataError>(name_, ", line ", lines_.number, ", record ", record(), ", base ", bases_.size() + 1,
+                        ": ", shown(line_.substr(i)),
+                        " does not start with a nucleotide code; gaps and proteins are not supported");
       }
       bases_.push_back(static_cast<unsigned char>(bases));
     }

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "lvq/io/dataset_types.hpp"
-#include "lvq/io/table_preview.hpp"
+#include "lvq/io/read_options.hpp"
+#include "lvq/io/table/preview.hpp"
 
 namespace lvq::io::detail {
 
@@ -25,7 +25,7 @@ class StartFinder {
   StartFinder(const Preview& preview, std::string_view name, const ReadOptions& options, const Schema* schema)
       : table_(preview), rows_(preview.rows), name_(name), header_(options.header) {
     const auto expect = [&](const std::string& column) {
-      if (!column.empty() && !is_number(column)) names_.insert(lower(column));
+      if (!column.empty() && !is_number(column)) names_.insert(folded(column));
     };
     expect(options.label_column);
     for (const std::string& column : options.ignore) expect(column);
@@ -75,8 +75,8 @@ class StartFinder {
       if (!has_number(rows_[last])) break;  // all rows are words; reading the next one will say so
     }
     if (rival >= 0) {
-      fail(name_, ", lines ", rows_[rival].line, " and ", rows_[best].line,
-           ": both look like a header; keep only the one with the column names");
+      fail<DataError>(name_, ", lines ", rows_[rival].line, " and ", rows_[best].line,
+                      ": both look like a header; keep only the one with the column names");
     }
     return best;
   }
@@ -84,7 +84,7 @@ class StartFinder {
   bool has_expected_name(const Row& row) const {
     std::unordered_set<std::string_view> features;  // numbers count as names only if all are there
     for (const Cell& cell : row.cells) {
-      const std::string word = lower(cell.text());
+      const std::string word = folded(cell.text());
       if (is_label_name(word) || names_.contains(word)) return true;
       if (features_.contains(cell.raw)) features.insert(cell.raw);
     }
@@ -143,11 +143,11 @@ class StartFinder {
     if (counted >= 6 || (counted >= 3 && fractions) || (counted >= 2 && row[0].empty())) return true;
     if (axis >= 5 && odd >= 0) return true;
     if (odd < 0 && axis < 3 && counted < (fractions ? 2 : 3)) return false;
-    fail(name_, ", line ", row.line, odd < 0 ? "" : concat(", column ", odd + 1), ": ",
-         odd < 0                  ? "these numbers could be column names"
-         : table_.is_numeric(odd) ? why_no_number(row[odd])
-                                  : concat(shown(row[odd]), " occurs only here"),
-         ", so the line may be a header or a sample; set the header option to say which");
+    fail<DataError>(name_, ", line ", row.line, odd < 0 ? "" : concat(", column ", odd + 1), ": ",
+                    odd < 0                  ? "these numbers could be column names"
+                    : table_.is_numeric(odd) ? why_no_number(row[odd])
+                                             : concat(shown(row[odd]), " occurs only here"),
+                    ", so the line may be a header or a sample; set the header option to say which");
   }
 
   /// Whether the column's words repeat below the row, as classes do and identifiers do not.

@@ -43,8 +43,8 @@ namespace detail {
 
 inline void require_width(const Schema* schema, Index found, const char* unit, std::string_view name) {
   if (schema == nullptr || schema->features == 0) return;
-  require(found == schema->features, name, " has ", found, ' ', unit, ", but the model has ",
-          schema->features);
+  require<DataError>(found == schema->features, name, " has ", found, ' ', unit, ", but the model has ",
+                     schema->features);
 }
 
 }  // namespace detail

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lvq/io/array.hpp"
 #include "lvq/io/file.hpp"
+#include "lvq/io/formats/array.hpp"
 
 namespace lvq::io {
 namespace detail {
@@ -13,9 +13,9 @@ inline bool is_idx(std::string_view bytes) {
 
 /// Two zeros, a type code, the number of dimensions, a 32-bit size for each, the values; all big-endian.
 inline StoredArray stored_idx(std::string_view bytes, std::string_view name) {
-  require(is_idx(bytes), name, " is not an IDX file");
+  require<FileError>(is_idx(bytes), name, " is not an IDX file");
   const Index dimensions = bytes.size() > 3 ? static_cast<unsigned char>(bytes[3]) : 0;
-  require(std::ssize(bytes) >= 4 + 4 * dimensions, name, " is cut short in its header");
+  require<FileError>(std::ssize(bytes) >= 4 + 4 * dimensions, name, " is cut short in its header");
   StoredArray array{.name = name, .data = bytes, .big_endian = true};
   const int type = static_cast<unsigned char>(bytes[2]);
   array.kind = type == 0x08 ? 'u' : type <= 0x0C ? 'i' : 'f';
