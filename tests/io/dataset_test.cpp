@@ -1,9 +1,6 @@
 #include "lvq/io/dataset.hpp"
 
-#include <sys/resource.h>
-
-#include <csignal>
-
+#include "inputs.hpp"
 #include "lvq/core/random.hpp"
 #include "support/files.hpp"
 
@@ -12,69 +9,7 @@ namespace dataset_test {
 namespace fs = std::filesystem;
 using namespace std::string_literals;
 using lvq::io::read_dataset;
-using lvq::io::read_file;
-
-std::string gzip(std::string text) {
-  z_stream stream{};
-  deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
-  std::string packed(text.size() + 100, '\0');
-  stream.next_in = reinterpret_cast<Bytef*>(text.data());
-  stream.avail_in = static_cast<uInt>(text.size());
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  deflate(&stream, Z_FINISH);
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
-}
-
-TEST_CASE("Gzipped files are read whole or not at all", "[io][file]") {
-  const test::TemporaryDirectory folder;
-  const std::string text(200000, 'x');
-  const std::string packed = gzip(text);
-  CHECK(read_file(folder.write("a", packed + gzip("end"))) == text + "end");
-  for (std::size_t size = 2; size < packed.size(); ++size) {
-    CHECK_THROWS_WITH(read_file(folder.write("a", packed.substr(0, size))), contains("cut short"));
-  }
-  std::string altered = packed;
-  altered[altered.size() - 6] ^= 1;
-  CHECK_THROWS_WITH(read_file(folder.write("a", altered)), contains("damaged"));
-  CHECK_THROWS_WITH(read_file(folder.write("a", packed), 1000), contains("limit of 1000 bytes"));
-  CHECK_THROWS_WITH(read_file(folder.write("a", packed + gzip("")), 1000), contains("limit of 1000 bytes"));
-  CHECK_THROWS_WITH(read_file(folder.write("a", text), 1000), contains("limit of 1000 bytes"));
-  CHECK_THROWS_WITH(read_file(folder.path() / "absent"), contains("cannot read"));
-  CHECK_THROWS_WITH(read_file(folder.path()), contains("cannot read"));
-}
-
-TEST_CASE("Writing replaces a file whole or not at all", "[io][file]") {
-  const test::TemporaryDirectory folder;
-  const fs::path file = folder.write("model", "first");
-  fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
-  fs::create_symlink(file, folder.path() / "link");
-  lvq::io::write_file(folder.path() / "link", "second");
-  CHECK(read_file(file) == "second");
-  CHECK(fs::status(file).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
-
-  // A limit on file sizes stands in for a full disk. It holds for the test's output too, so check later.
-  rlimit usual{};
-  REQUIRE(getrlimit(RLIMIT_FSIZE, &usual) == 0);
-  const rlimit small{10, usual.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  std::string message;
-  setrlimit(RLIMIT_FSIZE, &small);
-  try {
-    lvq::io::write_file(file, std::string(100, 'x'));
-  } catch (const lvq::Error& error) {
-    message = error.what();
-  }
-  setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, handler);
-  CHECK_THAT(message, contains("cannot write"));
-  CHECK(read_file(file) == "second");
-  CHECK(std::distance(fs::directory_iterator(folder.path()), fs::directory_iterator()) == 2);
-  CHECK_THROWS_WITH(lvq::io::write_file(folder.path() / "absent" / "model", "x"), contains("cannot write"));
-  CHECK_THROWS_WITH(lvq::io::write_file(folder.path(), "x"), contains("cannot write"));
-}
+using test::gzip;
 
 TEST_CASE("The format follows from the extension, and options must apply to it", "[io][dataset]") {
   const test::TemporaryDirectory folder;
