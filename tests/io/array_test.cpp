@@ -1,18 +1,12 @@
-#include "lvq/io/dataset.hpp"
-#include "support/files.hpp"
+#include "inputs.hpp"
 
 namespace array_test {
 
 using namespace std::string_literals;
+using lvq::io::Schema;
 using Values = std::vector<double>;
 
-std::string npy(const std::string& type, const std::string& shape, const std::string& data,
-                bool fortran = false) {
-  const std::string header =
-      lvq::detail::concat("{'descr': '", type, "', 'fortran_order': ", fortran ? "True" : "False",
-                          ", 'shape': (", shape, "), }\n");
-  return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data;
-}
+using test::npy;
 
 Values values(const std::string& bytes) {
   const auto array = lvq::io::parse_npy<double>(bytes, "a.npy");
@@ -76,8 +70,6 @@ TEST_CASE("Arrays as data sets", "[io][array]") {
   CHECK(read("x,y\n1,2\n3,4\n", labels).x.cols() == 2);
 
   CHECK_THROWS_WITH(read("x,label\n1,2\n3,4\n", labels), contains("labels come both"));
-  CHECK_THROWS_WITH(read(npy("|u1", "2, 3, 5, 5", std::string(150, 'x')), labels),
-                    contains("channels first"));
   CHECK_THROWS_WITH(read(flat, npy("|u1", "3,", "123")), contains("3 labels, but there are 2 samples"));
   CHECK_THROWS_WITH(read(flat, flat), contains("one label per sample"));
   CHECK_THROWS_WITH(read(flat, npy(">f2", "2,", "\0\0\x41\0"s)), contains("2.5 is not a whole number"));
@@ -90,6 +82,68 @@ TEST_CASE("Arrays as data sets", "[io][array]") {
   CHECK(lvq::io::read_dataset<float>(file, lvq::io::Schema{.features = 2}).y.empty());
   CHECK_THROWS_WITH(lvq::io::read_dataset<float>(file, lvq::io::Schema{.features = 3}),
                     contains("the model has 3"));
+}
+
+TEST_CASE("Labels come from text too, and samples without one are left out", "[io][array]") {
+  const test::TemporaryDirectory folder;
+  const auto read = [&](const std::string& labels, bool compact = false) {
+    return lvq::io::read_dataset<float>(folder.write("x", npy("|u1", "3, 1", "\1\2\3")),
+                                        {.labels = folder.write("y", labels), .compact = compact});
+  };
+  CHECK(test::rows_of(read("a\n\"b\"\r\na\n\n")) == "1 a|2 b|3 a|");
+  CHECK(test::rows_of(read("kind\na\nNA\nb\n")) == "1 a|3 b|");
+  CHECK(test::rows_of(read(npy(">f2", "3,", "\x3C\0\x7E\0\0\0"s))) == "1 1|3 0|");
+  const lvq::StoredRows kept = read("a\n\nb\n", true).stored;
+  CHECK(std::string_view(static_cast<const char*>(kept.data), static_cast<std::size_t>(kept.rows)) == "\1\3");
+  CHECK_THROWS_WITH(read("a\na\nb\nb\n"), contains("4 labels, but there are 3 samples"));
+  CHECK_THROWS_WITH(read("1,a\n2,b\n3,a\n"), contains("expected one label"));
+}
+
+TEST_CASE("Channels that come first are put last", "[io][array]") {
+  const test::TemporaryDirectory folder;
+  std::string planes;
+  for (int i = 0; i < 2 * 3 * 5 * 6; ++i) planes += static_cast<char>(i);
+  const auto file = folder.write("x", npy("|u1", "2, 3, 5, 6", planes));
+  const auto data = lvq::io::read_dataset<double>(file, Schema{});
+  const auto compact = lvq::io::read_dataset<double>(file, Schema{}, {.compact = true});
+  CHECK(data.image == lvq::ImageShape{5, 6, 3});
+  CHECK(compact.image == data.image);
+  for (int at = 0; at < 180; ++at) {
+    const int stored = at / 90 * 90 + at % 3 * 30 + at % 90 / 3;
+    CHECK(data.x.data()[at] == stored / 255.0);
+    CHECK(static_cast<const unsigned char*>(compact.stored.data)[at] == stored);
+  }
+  CHECK(lvq::io::read_dataset<float>(file, Schema{.image = {3, 5, 6}}).image == lvq::ImageShape{3, 5, 6});
+}
+
+TEST_CASE("Compact arrays stay as they are stored, and a mapped one has no size limit", "[io][array]") {
+  const test::TemporaryDirectory folder;
+  int files = 0;
+  const auto read = [&](const std::string& bytes, std::size_t limit) {
+    return lvq::io::read_dataset<float>(folder.write(std::to_string(++files), bytes), Schema{},
+                                        {.max_bytes = limit, .compact = true});
+  };
+  const std::string bytes = "0123456789abcdef";
+  for (const auto& [type, cols, storage] : {std::tuple("|u1", 8, lvq::Storage::uint8),
+                                            {"<f2", 4, lvq::Storage::float16},
+                                            {"<f4", 2, lvq::Storage::float32},
+                                            {"<f8", 1, lvq::Storage::float64}}) {
+    const lvq::StoredRows rows = read(npy(type, "2, " + std::to_string(cols), bytes), 1).stored;
+    CHECK((rows.rows == 2 && rows.cols == cols && rows.type == storage && rows.divisor == 1));
+    CHECK(std::string_view(static_cast<const char*>(rows.data), 16) == bytes);
+  }
+  const std::string images = npy("|u1", "1, 4, 4", bytes);
+  CHECK(read(images, 1).stored.divisor == 255);
+  CHECK(read(images, 1).x.size() == 0);
+  CHECK(read(test::gzip(images), 1000).stored.divisor == 255);
+  CHECK(read("\0\0\x08\2\0\0\0\2\0\0\0\x08"s + bytes, 1000).stored.divisor == 255);
+  CHECK(static_cast<const char*>(read(npy("|u1", "1, 4, 4", bytes, true), 1000).stored.data)[1] == '4');
+  for (const std::string& other :
+       {npy(">f4", "2, 2", bytes), npy("<i4", "2, 2", bytes), npy("<f4", "2, 2", bytes, true)}) {
+    CHECK(read(other, 1000).x.size() == 4);
+    CHECK_THROWS_WITH(read(other, 10), contains("raise `max_bytes`"));
+  }
+  CHECK_THROWS_AS(read(npy("<f4", "9, 2", bytes), 1), lvq::FileError);
 }
 
 }  // namespace array_test

@@ -1,7 +1,5 @@
-#include "lvq/io/formats/csv.hpp"
-
+#include "inputs.hpp"
 #include "lvq/io/csv_field.hpp"
-#include "support/catch.hpp"
 
 namespace table_test {
 
@@ -9,22 +7,7 @@ using lvq::io::ReadOptions;
 using lvq::io::Schema;
 using Names = std::vector<std::string>;
 
-/// "1 2 a|3 4 b|", or the error's message.
-template <class T = float>
-std::string read(const std::string& text, const ReadOptions& options = {},
-                 const Schema* schema = nullptr) try {
-  const auto data = lvq::io::parse_table<T>(text, "t.csv", options, schema);
-  std::string result;
-  for (lvq::Index i = 0; i < data.x.rows(); ++i) {
-    for (const T value : data.x.row(i)) result += lvq::detail::concat(value, ' ');
-    if (!data.y.empty())
-      result += data.class_names.at(static_cast<std::size_t>(data.y.at(static_cast<std::size_t>(i))));
-    result += '|';
-  }
-  return result;
-} catch (const lvq::Error& error) {
-  return error.what();
-}
+using test::read;
 
 const std::string body = "1.5,2,a\n3,-4,b\n5,6.25,a\n7,8,b\n";
 const std::string clean = "1.5 2 a|3 -4 b|5 6.25 a|7 8 b|";
@@ -44,7 +27,15 @@ TEST_CASE("Tables as people save them equal the clean file", "[io][table]") {
       ",x,y,kind\n0,1.5,2,a\n1,3,-4,b\n2,5,6.25,a\n3,7,8,b\n",
       ",Unnamed: 0,x,y,kind,ID\n0,0,1.5,2,a,p\n1,1,3,-4,b,q\n2,2,5,6.25,a,r\n3,3,7,8,b,s\n",
       "\"x\",\"y\",\"kind\"\n\"9\",1.5,2,\"a\"\n\"4\",3,-4,\"b\"\n\"2\",5,6.25,\"a\"\n\"7\",7,8,\"b\"\n",
-      "0,1,2\n" + body, ",0,1,2\n0,1.5,2,a\n1,3,-4,b\n2,5,6.25,a\n3,7,8,b\n",
+      "x y label\n1.5 2 a\n3 -4 b\n5 6.25 a\n7 8 b\n",
+      "  1.5   2\ta \n  3    -4\tb\n  5  6.25 a\n  7     8 \"b\"\n",
+      "Run 4 of the lab, 2024\nx  y  kind\n1,5  2  a\n3  -4  b\n5  6,25  a\n7  8  b\n",
+      "# x y kind\n1.5 2 a\n3 -4 b\n5 6.25 a\n7 8 b\n", "1.5\t2\ta\n3\t\t-4\tb\n5\t6.25\ta\n7\t8\tb\n",
+      "x|y|label\n1.5|2|a\n3|\xE2\x88\x92"
+      "4|b\n5|6.25|a\n7|8|b\n",
+      "x,y,label\n1.5,2,a\n3,-4,b\nx,y,label\n# second day\n5,6.25,a\n7,8,b\n",
+      "x,y,label\ncm,cm,\n" + body + "Total,12.25,\n", "0,1,2\n" + body,
+      ",0,1,2\n0,1.5,2,a\n1,3,-4,b\n2,5,6.25,a\n3,7,8,b\n",
       ",,,\n,x,,y,kind\n,1.5,,2,a\n,3,,-4,b\n,5,,6.25,a\n,7,,8,b\n");
   CAPTURE(text);
   CHECK(read(text) == clean);
@@ -54,30 +45,26 @@ TEST_CASE("Unusable tables name the place and the cause", "[io][table]") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"", "t.csv is empty"},
       {"x,y,label\n", "line 1: there are no rows of data"},
-      {"x,y,label\n1,,a\n" + body, "t.csv, line 2, column 2 ('y'): the value is missing"},
-      {"x,y,label\n" + body + "nan,1,a", "line 6, column 1 ('x'): the value is missing ('nan')"},
       {"x,y,label\n" + body + "inf,1,a", "'inf' is out of range"},
       {"x,y,label\n" + body + "1e39,1,a", "line 6, column 1 ('x'): 1e+39 is too large"},
-      {"x,y,label\n" + body + "1,2,", "line 6, column 3 ('label'): the label is missing"},
+      {"x,label\n1,\n2,NA\n", "the label is missing, as are all others"},
       {"x,y,label\n" + body + "1,2", "line 6, column 3 ('label'): the row has 2 cells, but the header has 3"},
       {"x,y,label\n" + body + "1,2,a,b", "the row has 4 cells"},
       {"x,y,label\n" + body + "1,2,A", "line 6, column 3 ('label'): the label 'A' differs from 'a'"},
       {"x,label\n1,Äpfel\n2,äpfel", "only in letter case"},
       {"x,label\n1,1\n2,1.0", "only in notation"},
-      {"x,label\n1,1\n2,2\n3,NA", "line 4, column 2 ('label'): the label is missing"},
       {"x,y,label\n1,2,\"a\n" + body, "line 2, column 3 ('label'): the quote that opens"},
       {"x,y,label\n1,2,\"two\nlines\"\n1,z,a\n", "line 4, column 2"},
       {"x,y,label\n1,2,caf\xE9\n", "line 2, character 8: the text is not UTF-8"},
       {"x,y,label\n1,2,\xED\xA0\x80\n", "not UTF-8"},
-      {"x,y,label\n1,\x1B[0m,a\n", "'?[0m' is not a number"},
+      {"x,y,label\n1,\x1B[0m,a\n" + body, "'?[0m' is not a number"},
       {"x,x,label\n" + body, "column 2 ('x'): column 1 has the same name"},
       {"x,,label\n" + body, "column 2 has no name"},
       {"class,y,label\n" + body, "could hold the labels"},
-      {"x,y,label\ncm,cm,\n" + body, "line 2, column 1 ('x'): 'cm' is not a number"},
       {"x,y,kind\ncm,mm,text\n" + body, "lines 1 and 2: both look like a header"},
       {"x,y,kind\n1cm,2cm,a\n3cm,4cm,b\n", "line 2, column 1 ('x'): '1cm' is not a number"},
       {"x,label\n1,5,a\n1,7,b\n", "the row has 3 cells"},
-      {"x y label\n1 2 a\n", "separated by commas"},
+      {"x:y:label\n1:2:a\n", "give the `separator`"},
       {"x,label\n1700000001,a\n1700000002,b\n", "column 1 ('x'): the values vary by only 1"},
       {"x,label\n1e-60,a\n2e-60,b\n", "lost in single precision"},
       {"x,y\n1,.1\n1,.2\n1,.3\n1,.4\n1,.5\n1,.6\n1,.7\n1,.8\n1,.9\n", "more like measurements than classes"},
@@ -87,8 +74,7 @@ TEST_CASE("Unusable tables name the place and the cause", "[io][table]") {
 }
 
 TEST_CASE("A bad first row is not taken for a title or header", "[io][table]") {
-  const std::string row = GENERATE(as<std::string>(), "NA,NA,a", "?,2,a", "one,two,a", "1,2", "1;2;a",
-                                   "1 2 a", "7", ",,a", "1,2,a,b");
+  const std::string row = GENERATE(as<std::string>(), "one,two,a", "1,2", "1;2;a", "1 2 a", "7", "1,2,a,b");
   CAPTURE(row);
   CHECK_THAT(read(row + "\n" + body), contains("t.csv, line 1"));
 }
@@ -151,7 +137,7 @@ TEST_CASE("At prediction columns are matched to the model's", "[io][table]") {
   CHECK_THAT(read("7,1,2\n", {}, &schema), contains("not clear which"));
   CHECK_THAT(read("1\n", {}, &schema), contains("the model has 2 features, but the table has 1"));
   CHECK_THAT(read("x,y,kind\n1,2,A\n", {}, &schema), contains("a class of the model"));
-  CHECK_THAT(read("x,y,kind\n1,2,a\n3,4,\n", {}, &schema), contains("the label is missing"));
+  CHECK(read("x,y,kind\n1,2,a\n3,4,\n", {}, &schema) == "1 2 a|");
   CHECK(lvq::io::parse_table<float>("x,y,kind\n1,2,d\n1,2,a\n1,2,c\n", "t.csv", {}, &schema).class_names ==
         Names{"b", "a", "c", "d"});
   schema.read_labels = false;
@@ -170,7 +156,6 @@ TEST_CASE("Measurements become labels only on request", "[io][table]") {
   for (int i = 0; i < 30; ++i) text += lvq::detail::concat("1,", 100 + i, '\n');
   CHECK_THAT(read(text), contains("more like measurements than classes"));
   CHECK(read(text, {.label_column = "weight"}).starts_with("1 100|"));
-  CHECK_THAT(read("x,note,label\n1,fine,a\n"), contains("ignore the column if it is no feature"));
 }
 
 TEST_CASE("CSV output stays text", "[io][table]") {

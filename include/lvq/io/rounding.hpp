@@ -1,10 +1,12 @@
 #pragma once
 
+// What single precision does to the values of a file.
+
 #include <cmath>
 #include <limits>
 
-#include "lvq/core/error.hpp"
 #include "lvq/core/finite.hpp"
+#include "lvq/io/text.hpp"
 
 namespace lvq::io::detail {
 
@@ -26,6 +28,12 @@ class Rounding {
     high_ = std::max(high_, value);
     error_ = std::max(error_, std::abs(value - static_cast<double>(rounded)));
     return rounded;
+  }
+
+  void merge(const Rounding& other) {
+    low_ = std::min(low_, other.low_);
+    high_ = std::max(high_, other.high_);
+    error_ = std::max(error_, other.error_);
   }
 
   bool harmful() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+// What .npy and IDX files share: a shape, a type and the values.
+
 #include <bit>
 #include <cstdint>
 
@@ -34,6 +36,7 @@ struct StoredArray {
   Index rows() const { return shape[0]; }
   Index cols() const { return std::ssize(data) / item_size / rows(); }
   bool bytes() const { return kind == 'u' && item_size == 1; }
+  bool native() const { return item_size == 1 || big_endian == (std::endian::native == std::endian::big); }
   bool is_text() const { return kind == 'S' || kind == 'U'; }
 
   std::string shape_text() const {
@@ -108,12 +111,25 @@ struct StoredArray {
       std::copy_n(reinterpret_cast<const unsigned char*>(data.data()), data.size(), matrix.data());
       return matrix;
     }
-    for (Index i = 0; i < matrix.rows(); ++i) {
-      for (Index j = 0; j < matrix.cols(); ++j) {
-        const double value = number(position(i, j, matrix.cols()));
-        if (!fits<T>(value) && is_finite(value)) fail<DataError>(place(i, j), ": ", why_too_large(value));
-        matrix(i, j) = rounding != nullptr ? rounding[j].round<T>(value) : static_cast<T>(value);
+    const auto convert = [&](const auto& value_at) {
+      for (Index i = 0; i < matrix.rows(); ++i) {
+        for (Index j = 0; j < matrix.cols(); ++j) {
+          const double value = value_at(position(i, j, matrix.cols()));
+          if (!fits<T>(value) && is_finite(value)) fail<DataError>(place(i, j), ": ", why_too_large(value));
+          matrix(i, j) = rounding != nullptr ? rounding[j].round<T>(value) : static_cast<T>(value);
+        }
       }
+    };
+    const auto convert_native = [&](auto scalar) {
+      convert([&](Index at) {
+        std::memcpy(&scalar, data.data() + at * item_size, sizeof(scalar));
+        return scalar;
+      });
+    };
+    if (kind == 'f' && native() && item_size >= 4) {
+      item_size == 4 ? convert_native(float{}) : convert_native(double{});
+    } else {
+      convert([&](Index at) { return number(at); });
     }
     return matrix;
   }

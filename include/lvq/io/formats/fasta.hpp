@@ -1,8 +1,10 @@
 #pragma once
 
+// DNA and RNA in FASTA: a line `>id label`, then lines of bases.
+
 #include <bit>
 
-#include "lvq/io/table/labels.hpp"
+#include "lvq/io/formats/sequence_set.hpp"
 
 namespace lvq::io {
 namespace detail {
@@ -14,9 +16,11 @@ inline unsigned bases_of(char code) {
   return at == npos ? 0 : static_cast<unsigned>(at) + 1;
 }
 
-/// Gives the records of a FASTA file one by one: a line `>id label`, then lines of bases.
+/// Gives the records one by one.
 class FastaReader {
  public:
+  List<std::string> ids, labels;
+
   FastaReader(std::string_view text, std::string_view name) : lines_{utf8_text(text, name)}, name_(name) {
     require<DataError>(next_line(), name, " is empty");
     require<DataError>(line_.front() == '>', name, ", line ", lines_.number,
@@ -24,21 +28,20 @@ class FastaReader {
   }
 
   const List<unsigned char>& bases() const { return bases_; }
-  std::string label() const { return std::string(label_); }
   Index record() const { return record_lines_.size(); }
   std::string place(Index record) const {
-    return concat(name_, ", line ", record_lines_[record - 1], ", record ", record);
+    return concat(name_, ", line ", record_lines_[record], ", record ", record + 1);
   }
 
   bool next() {
     if (line_.empty()) return false;
     record_lines_.push_back(lines_.number);
-    label_ = trim(line_.substr(1));
-    take_until(label_, " \t");
-    label_ = trim(label_);
+    std::string_view title = trim(line_.substr(1));
+    ids.emplace_back(take_until(title, " \t"));
+    labels.emplace_back(trim(title));
     bases_.clear();
     while (next_line() && line_.front() != '>') read_bases();
-    if (bases_.empty()) fail<DataError>(place(record()), ": the sequence is empty");
+    if (bases_.empty()) fail<DataError>(place(record() - 1), ": the sequence is empty");
     return true;
   }
 
@@ -67,20 +70,29 @@ class FastaReader {
   Lines lines_;
   std::string_view name_;
   std::string_view line_;
-  std::string_view label_;
   List<unsigned char> bases_;
   List<Index> record_lines_;
 };
 
-}  // namespace detail
+/// Whether the texts after the ids describe records and are no classes: few records share theirs with
+/// another.
+inline bool are_descriptions(const Words& labels, const Schema* schema) {
+  const std::vector<std::string> none, &classes = schema != nullptr ? schema->class_names : none;
+  const std::unordered_set<std::string_view> known(classes.begin(), classes.end());
+  Index alone = 0, filled = 0;
+  for (const Word& word : labels.distinct) {
+    if (word.cell.raw.empty()) continue;
+    if (known.contains(word.cell.raw)) return false;
+    filled += word.count;
+    alone += Index{word.count == 1};
+  }
+  return filled == 0 || (filled >= 5 && 2 * alone > filled);
+}
 
-/// DNA or RNA in FASTA, as the four channels A, C, G, T; an ambiguous base is spread evenly over its choices.
-/// `name` is for messages. With a schema the text is read for prediction.
+/// Without `own_labels`, what follows the ids is skipped.
 template <class T>
-Dataset<T> parse_fasta(std::string_view text, std::string_view name, const Schema* schema = nullptr) {
-  detail::FastaReader file(text, name);
-  detail::require_width(schema, 4, "channels", name);
-  detail::Labels labels(schema, [&](Index record) { return file.place(record); });
+Dataset<T> read_fasta(std::string_view text, std::string_view name, const Schema* schema, bool own_labels) {
+  FastaReader file(text, name);
   Dataset<T> data;
   for (List<T> steps; file.next(); steps.clear()) {
     for (const unsigned bases : file.bases()) {
@@ -88,10 +100,31 @@ Dataset<T> parse_fasta(std::string_view text, std::string_view name, const Schem
       for (unsigned c = 0; c < 4; ++c) steps.push_back((bases >> c & 1U) != 0 ? share : 0);
     }
     data.sequences.push_back(ConstView<T>(steps.data(), file.bases().size(), 4));
-    labels.add(file.label(), file.record());
   }
-  labels.finish(data.y, data.class_names);
+  data.identifiers.push_back({"id", std::move(file.ids)});
+  if (schema != nullptr) data.class_names = schema->class_names;
+  const Words labels = collect_words(file.labels);
+  if (own_labels && !are_descriptions(labels, schema)) {
+    set_classes(data, labels, schema, [&](Index record) { return file.place(record); });
+    leave_out_unlabelled(data);
+  }
+  require<DataError>(!own_labels || schema != nullptr || !data.y.empty(), name, " has no usable labels: ",
+                     file.labels[0].empty() ? "little or nothing follows the ids"
+                                            : concat("most headers differ, as descriptions such as ",
+                                                     shown(file.labels[0]), " do"),
+                     "; write each header as '>id label', or give `labels` a file with one label per line");
+  fit_sequences_to(schema, data, name);
   return data;
+}
+
+}  // namespace detail
+
+/// FASTA in memory, as the four channels A, C, G, T; an ambiguous base is spread evenly over its choices. The
+/// ids become an identifier. `name` is for messages. With a schema the text is read for prediction. Throws
+/// DataError.
+template <class T>
+Dataset<T> parse_fasta(std::string_view text, std::string_view name, const Schema* schema = nullptr) {
+  return detail::read_fasta<T>(text, name, schema, true);
 }
 
 }  // namespace lvq::io

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "lvq/io/file.hpp"
+// IDX files, the format of MNIST. A damaged one throws FileError.
+
 #include "lvq/io/formats/array.hpp"
+#include "lvq/io/packed.hpp"
 
 namespace lvq::io {
 namespace detail {
@@ -35,10 +37,11 @@ Array<T> parse_idx(std::string_view bytes, std::string_view name) {
   return detail::stored_idx(bytes, name).load<T>();
 }
 
-/// An IDX file, the format of MNIST, gzipped or not.
+/// An IDX file, packed or not.
 template <class T>
 Array<T> read_idx(const std::filesystem::path& path) {
-  return parse_idx<T>(read_file(path), path.string());
+  const detail::Content file(path, {max_file_bytes});
+  return parse_idx<T>(file.bytes, file.name);
 }
 
 }  // namespace lvq::io

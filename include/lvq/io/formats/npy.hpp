@@ -1,7 +1,9 @@
 #pragma once
 
-#include "lvq/io/file.hpp"
+// NumPy's .npy files. A damaged one throws FileError, and a value that the scalar cannot hold DataError.
+
 #include "lvq/io/formats/array.hpp"
+#include "lvq/io/packed.hpp"
 
 namespace lvq::io {
 namespace detail {
@@ -20,7 +22,7 @@ class NpyHeader {
     check(rest.starts_with('\'') || rest.starts_with('"'), "descr");
     rest.remove_prefix(1);
     const std::string_view type = take_until(rest, "'\"");
-    const Index size = type.size() > 2 ? to_size(type.substr(2)) : 0;
+    const Index size = type.size() > 2 ? to_count(type.substr(2)) : 0;
     const char kind = size > 0 ? type[1] : '?';
     const bool word = size == 2 || size == 4 || size == 8;
     const bool known = (kind == 'b' && size == 1) || ((kind == 'i' || kind == 'u') && (size == 1 || word)) ||
@@ -48,7 +50,7 @@ class NpyHeader {
     while (!trim(sides).empty()) {
       std::string_view side = trim(take_until(sides, ","));
       if (side.ends_with('L')) side.remove_suffix(1);  // Python 2
-      shape.push_back(to_size(side));
+      shape.push_back(to_count(side));
       check(shape.back() >= 0 && shape.size() <= 64, "shape");
     }
     return shape;
@@ -64,13 +66,6 @@ class NpyHeader {
     const std::size_t colon = text_.find(':', at);
     check(colon != npos, key);
     return trim(text_.substr(colon + 1));
-  }
-
-  /// -1 unless the whole text is an integer.
-  static Index to_size(std::string_view text) {
-    Index value = -1;
-    const char* const end = text.data() + text.size();
-    return std::from_chars(text.data(), end, value).ptr == end ? value : -1;
   }
 
   std::string_view text_;
@@ -104,10 +99,11 @@ Array<T> parse_npy(std::string_view bytes, std::string_view name) {
   return detail::stored_npy(bytes, name).load<T>();
 }
 
-/// A file from numpy.save, gzipped or not.
+/// A file from numpy.save, packed or not.
 template <class T>
 Array<T> read_npy(const std::filesystem::path& path) {
-  return parse_npy<T>(read_file(path), path.string());
+  const detail::Content file(path, {max_file_bytes});
+  return parse_npy<T>(file.bytes, file.name);
 }
 
 }  // namespace lvq::io

@@ -1,16 +1,19 @@
 #pragma once
 
-#include <unordered_set>
+// The .ts files of the UEA archive, aeon and sktime: lines such as `@classLabel true a b`, then `@data`, and
+// then a record per line, with its label after the last colon. Tags that we do not know are skipped.
 
+#include "lvq/io/formats/sequence_set.hpp"
+#include "lvq/io/formats/ts_record.hpp"
 #include "lvq/io/rounding.hpp"
-#include "lvq/io/table/labels.hpp"
 
 namespace lvq::io {
 namespace detail {
 
-/// Gives the records of a UEA .ts file one by one: `1,2,3:4,5,6:label` has two channels and three steps.
 class TsReader {
  public:
+  List<std::string> labels;
+
   TsReader(std::string_view text, std::string_view name) : lines_{utf8_text(text, name)}, name_(name) {
     for (std::string_view line; next_line(line);) {
       if (!read_header_line(line)) return;
@@ -19,43 +22,26 @@ class TsReader {
   }
 
   bool labelled() const { return labelled_.value_or(false); }
-  Index channels() const { return channels_; }
-  Index steps() const { return values_.size() / channels_; }
-  double operator()(Index step, Index channel) const { return values_[channel * steps() + step]; }
-  std::string label() const { return std::string(label_); }
-  Index record() const { return record_lines_.size(); }
-
   std::string place(Index record) const {
-    return concat(name_, ", line ", record_lines_[record - 1], ", record ", record);
+    return concat(name_, ", line ", record_lines_[record], ", record ", record + 1);
   }
-  std::string place(Index step, Index channel) const {
-    return concat(place(record()), ", channel ", channel + 1, ", step ", step + 1);
-  }
+  std::string place() const { return place(record_lines_.size() - 1); }
 
-  bool next() {
+  std::optional<TsRecord> next() {
     std::string_view line;
-    if (!next_line(line)) return false;
+    if (!next_line(line)) return {};
     record_lines_.push_back(lines_.number);
-    if (labelled()) take_label(line);
-    const Index channels = std::count(line.begin(), line.end(), ':') + 1;
+    labels.emplace_back(labelled() ? take_label(line) : "");
+    TsRecord record(line, stamped_, [this] { return place(); });
+    const Index steps = record.values.rows(), channels = record.values.cols();
     if (channels_ == 0) channels_ = channels;
     if (channels != channels_)
-      fail<DataError>(place(record()), ": expected ", channels_, " channels, but found ", channels);
-    values_.clear();
-    Index length = 0;
-    for (Index c = 0; c < channels; ++c) {
-      const Index count = read_channel(trim(take_until(line, ":")), c);
-      if (c > 0 && count != length) {
-        fail<DataError>(place(record()), ": channel ", c + 1, " has ", count, " steps, but channel 1 has ",
-                        length);
-      }
-      length = count;
-    }
-    if (equal_length_ && length_ == 0) length_ = length;
-    if (equal_length_ && length != length_) {
-      fail<DataError>(place(record()), " has ", length, " steps, but @equalLength promises ", length_);
-    }
-    return true;
+      fail<DataError>(place(), ": expected ", channels_, " channels, but found ", channels);
+    if (record.length() == 0) fail<DataError>(place(), ": all values are missing");
+    if (equal_length_ && length_ == 0) length_ = steps;
+    if (equal_length_ && !stamped_ && steps != length_)
+      fail<DataError>(place(), " has ", steps, " steps, but @equalLength promises ", length_);
+    return record;
   }
 
  private:
@@ -71,6 +57,7 @@ class TsReader {
     const std::string here = concat(name_, ", line ", lines_.number, ": ");
     const std::string_view written = take_until(line, " \t");
     const std::string key = folded(written);
+    require<DataError>(key.starts_with('@'), here, shown(written), " comes before @data, but is no header");
     line = trim(line);
     const std::string value = folded(take_until(line, " \t"));
     const auto flag = [&] {
@@ -79,10 +66,8 @@ class TsReader {
       return value == "true";
     };
     const auto count = [&] {
-      const double number = to_number(value).value_or(-1);
-      require<DataError>(number >= 0 && number < 1e9 && number == std::floor(number), here, written,
-                         " must be a count, not ", shown(value));
-      return static_cast<Index>(number);
+      require<DataError>(to_count(value) >= 0, here, written, " must be a count, not ", shown(value));
+      return to_count(value);
     };
     if (key == "@data") {
       require<DataError>(value.empty(), here, "the records must start on the line after @data");
@@ -90,12 +75,9 @@ class TsReader {
       return false;
     }
     if (key == "@timestamps") {
-      require<DataError>(
-          !flag(), here,
-          "time stamps are not supported, so record 1 cannot be read; resample to equal steps");
+      stamped_ = flag();
     } else if (key == "@targetlabel") {
-      require<DataError>(!flag(), here,
-                         "regression targets are not supported, so record 1 cannot be read; use @classLabel");
+      require<DataError>(!flag(), here, "regression targets are not supported; use @classLabel");
       labelled_ = labelled();
     } else if (key == "@classlabel") {
       labelled_ = flag();
@@ -108,36 +90,21 @@ class TsReader {
       equal_length_ = flag();
     } else if (key == "@serieslength") {
       length_ = value == "-1" ? 0 : count();
-    } else {
-      require<DataError>(
-          key == "@problemname" || key == "@missing", here, shown(written),
-          key.starts_with('@') ? " is not a supported header" : " comes before @data, but is no header");
     }
     return true;
   }
 
-  void take_label(std::string_view& line) {
+  /// Empty if it is missing.
+  std::string_view take_label(std::string_view& line) const {
     const std::size_t colon = line.rfind(':');
-    if (colon == npos) fail<DataError>(place(record()), ": the label is missing");
-    label_ = trim(line.substr(colon + 1));
+    if (colon == npos) fail<DataError>(place(), ": the label is missing");
+    const std::string_view label = trim(line.substr(colon + 1));
     line = line.substr(0, colon);
-    if (label_.empty() || label_ == "?") {
-      label_ = {};
-    } else if (!declared_.empty() && !declared_.contains(label_key(label_))) {
-      fail<DataError>(place(record()), ": the label ", shown(label_), " is not listed under @classLabel");
-    }
-  }
-
-  Index read_channel(std::string_view text, Index channel) {
-    if (text.empty()) fail<DataError>(place(record()), ": channel ", channel + 1, " is empty");
-    const Index count = std::count(text.begin(), text.end(), ',') + 1;
-    for (Index t = 0; t < count; ++t) {
-      const std::string_view field = trim(take_until(text, ","));
-      const std::optional<double> value = to_number(field);
-      if (!value) fail<DataError>(place(t, channel), ": ", why_no_number(field));
-      values_.push_back(*value);
-    }
-    return count;
+    if (declared_.contains(label_key(label))) return label;
+    if (means_missing(label)) return {};
+    if (!declared_.empty())
+      fail<DataError>(place(), ": the label ", shown(label), " is not listed under @classLabel");
+    return label;
   }
 
   Lines lines_;
@@ -147,40 +114,45 @@ class TsReader {
   Index channels_ = 0;
   Index length_ = 0;
   bool equal_length_ = false;
+  bool stamped_ = false;
   List<Index> record_lines_;
-  List<double> values_;
-  std::string_view label_;
 };
 
 }  // namespace detail
 
-/// A .ts file of the UEA archive in memory; `name` is for messages. With a schema it is read for prediction.
+/// A .ts file in memory; `name` is for messages. With a schema it is read for prediction. Gaps inside a
+/// record stay gap(), and those at its end shorten it. Throws DataError.
 template <class T>
 Dataset<T> parse_ts(std::string_view text, std::string_view name, const Schema* schema = nullptr) {
   detail::TsReader file(text, name);
   require<DataError>(file.labelled() || schema != nullptr, name, " has no labels: @classLabel is false");
-  detail::Labels labels(schema, [&](Index record) { return file.place(record); });
   List<detail::Rounding> rounding;
   Dataset<T> data;
-  for (List<T> steps; file.next(); steps.clear()) {
-    rounding.resize(file.channels());
-    for (Index t = 0; t < file.steps(); ++t) {
-      for (Index c = 0; c < file.channels(); ++c) {
-        const double value = file(t, c);
-        if (!detail::fits<T>(value))
-          detail::fail<DataError>(file.place(t, c), ": ", detail::why_too_large(value));
-        steps.push_back(rounding[c].round<T>(value));
+  bool uneven = false;
+  while (const auto record = file.next()) {
+    Matrix<T> steps(record->length(), record->values.cols());
+    rounding.resize(steps.cols());
+    for (Index t = 0; t < steps.rows(); ++t) {
+      for (Index c = 0; c < steps.cols(); ++c) {
+        const double value = record->values(t, c);
+        if (!detail::is_nan(value) && !detail::fits<T>(value))
+          detail::fail<DataError>(file.place(), ", channel ", c + 1, ", step ", t + 1, ": ",
+                                  detail::why_too_large(value));
+        steps(t, c) = detail::is_nan(value) ? gap<T>() : rounding[c].round<T>(value);
       }
     }
-    data.sequences.push_back(ConstView<T>(steps.data(), file.steps(), file.channels()));
-    labels.add(file.label(), file.record());
+    data.sequences.push_back(ConstView<T>(steps));
+    uneven = uneven || record->uneven;
   }
-  require<DataError>(file.record() > 0, name, " has no records after @data");
-  detail::require_width(schema, file.channels(), "channels", name);
+  require<DataError>(data.sequences.size() > 0, name, " has no records after @data");
   for (Index c = 0; c < rounding.size() && schema == nullptr; ++c) {
     if (rounding[c].harmful()) detail::fail<DataError>(name, ", channel ", c + 1, ": ", rounding[c].why());
   }
-  labels.finish(data.y, data.class_names);
+  if (uneven) data.remarks.emplace_back("The time stamps are unevenly spaced; only their order is used.");
+  detail::set_classes(
+      data, detail::collect_words(file.labels), schema, [&](Index i) { return file.place(i); }, true);
+  detail::leave_out_unlabelled(data);
+  detail::fit_sequences_to(schema, data, name);
   return data;
 }
 

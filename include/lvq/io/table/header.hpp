@@ -1,5 +1,7 @@
 #pragma once
 
+// The names of a table's columns, and places in it for messages.
+
 #include <unordered_map>
 
 #include "lvq/io/table/start.hpp"
@@ -9,50 +11,59 @@ namespace lvq::io::detail {
 /// A table's columns and their names, which are all empty if it has no header.
 class Header {
  public:
-  Header(const Preview& table, TableStart start, std::string_view file)
-      : file_(file), line_(table.rows[start.row].line), present_(start.header) {
-    if (!present_) {
-      names_.resize(table.width);
-      return;
-    }
-    const Row& row = table.rows[start.row];
-    if (row.flaw != nullptr) fail<DataError>(place(line_, row.cells.size() - 1), ": ", row.flaw);
-    if (row.cells.size() + 1 == table.width && has_row_names(table, start.row + 1)) names_.emplace_back();
-    const Index width = std::max(row.width, std::min(row.cells.size(), table.width));
-    for (Index j = 0; j < width; ++j) names_.push_back(row.cells[j].text());
+  /// `unit` is what the file calls a line.
+  Header(const Preview& table, TableStart start, std::string_view file, const char* unit)
+      : file_(file), unit_(unit), line_(table.rows[start.row].line), present_(start.header) {
+    if (present_) read_names(table, start.row);
+    if (!present_) names_.resize(table.cells);
+    by_key_.reserve(static_cast<std::size_t>(size()));
     for (Index j = 0; j < size(); ++j) {
-      exact_[names_[j]].push_back(j);
-      any_case_[folded(names_[j])].push_back(j);
+      if (!names_[j].empty()) by_key_.emplace(folded(names_[j]), j);
     }
   }
 
   bool present() const { return present_; }
   Index size() const { return names_.size(); }
   const std::string& operator[](Index column) const { return names_[column]; }
-  std::string place() const { return concat(file_, ", line ", line_); }
+  std::string place() const { return concat(file_, ", ", line_name(line_)); }
+  std::string line_name(Index line) const { return concat(unit_, ' ', line); }
+
+  /// A column without a name is called by its number.
+  std::string title(Index column) const {
+    return names_[column].empty() ? concat("column ", column + 1) : names_[column];
+  }
+  std::string quoted(Index column) const {
+    return names_[column].empty() ? title(column) : shown(names_[column]);
+  }
+
+  std::string quoted(const List<Index>& columns) const {
+    List<std::string> names;
+    for (const Index j : columns) names.push_back(quoted(j));
+    return listed(names);
+  }
 
   std::string place(Index line, Index column) const {
     const bool named = column < size() && !names_[column].empty();
-    return concat(file_, ", line ", line, ", column ", column + 1,
+    return concat(file_, ", ", line_name(line), ", column ", column + 1,
                   named ? concat(" (", shown(names_[column]), ')') : "");
   }
 
   /// The columns with exactly this name or else with this name in another letter case.
   List<Index> find_all(const std::string& name) const {
-    if (name.empty()) return {};
-    if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
-    const auto found = any_case_.find(folded(trim(name)));
-    return found != any_case_.end() ? found->second : List<Index>();
+    List<Index> exact, alike;
+    const std::string wanted = normalised(trim(name));
+    for (auto [at, end] = by_key_.equal_range(folded(wanted)); at != end; ++at)
+      (names_[at->second] == wanted ? exact : alike).push_back(at->second);
+    if (exact.empty()) exact = alike;
+    std::sort(exact.begin(), exact.end());
+    return exact;
   }
 
   /// The columns that the user means by a name or number.
-  List<Index> resolve(const std::string& reference, const char* purpose) const {
+  List<Index> resolve(const std::string& reference, const char* option) const {
     if (List<Index> named = find_all(reference); !named.empty()) return named;
-    const double number = to_number(reference).value_or(0);
-    if (number >= 1 && number <= static_cast<double>(size()) && number == std::floor(number)) {
-      return {static_cast<Index>(number) - 1};
-    }
-    fail<DataError>(place(), ": there is no column ", shown(reference), ' ', purpose, "; ", summary());
+    if (const Index number = to_count(reference); number >= 1 && number <= size()) return {number - 1};
+    fail<OptionError>(place(), ": there is no column ", shown(reference), " for `", option, "`; ", summary());
   }
 
   /// The one column among those of a name, or -1.
@@ -64,13 +75,21 @@ class Header {
 
   std::string summary() const {
     if (!present_) return concat("the table has ", size(), " columns and no header");
-    std::string text = "the columns are ";
-    for (Index j = 0; j < std::min<Index>(size(), 8); ++j)
-      text += concat(j > 0 ? ", " : "", shown(names_[j]));
-    return size() > 8 ? concat(text, " and ", size() - 8, " more") : text;
+    List<std::string> names;
+    for (const std::string& name : names_) names.push_back(shown(name));
+    return "the columns are " + listed(names, 8);
   }
 
  private:
+  void read_names(const Preview& table, Index at) {
+    Row row = table.rows[at];
+    if (row.flaw != nullptr) fail<DataError>(place(line_, row.cells.size() - 1), ": ", row.flaw);
+    if (row.text.starts_with("# ") && table.separator == ' ' && row.cells.size() > table.cells)
+      row.cells.erase(row.cells.begin());
+    if (row.cells.size() + 1 == table.width && has_row_names(table, at + 1)) names_.emplace_back();
+    for (const Cell& cell : row.cells) names_.push_back(normalised(cell.text()));
+  }
+
   /// R's write.table leaves the row names out of the header. They are distinct, and quoted, words or 1, 2, 3.
   static bool has_row_names(const Preview& table, Index first) {
     std::unordered_set<std::string_view> seen;
@@ -84,11 +103,11 @@ class Header {
   }
 
   std::string_view file_;
+  const char* unit_;
   Index line_;
   bool present_;
   List<std::string> names_;
-  std::unordered_map<std::string, List<Index>> exact_;
-  std::unordered_map<std::string, List<Index>> any_case_;
+  std::unordered_multimap<std::string, Index> by_key_;
 };
 
 }  // namespace lvq::io::detail

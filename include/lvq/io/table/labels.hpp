@@ -1,121 +1,103 @@
 #pragma once
 
-#include <functional>
-#include <unordered_map>
+// From the labels that any format gives as text to classes, and what becomes of samples that have none.
 
-#include "lvq/io/number.hpp"
 #include "lvq/io/read_options.hpp"
+#include "lvq/io/table/levels.hpp"
 
 namespace lvq::io::detail {
 
-/// The same for spellings that probably mean one class: a and A, yes and "yes.", 1 and 1.0, but not 1 and 01.
-inline std::string label_key(std::string_view label) {
-  if (label.find_first_of(".,eE") != npos) {
-    if (const auto value = to_number_any_mark(label)) return number_text(*value);
+/// Names a sample, counted from 0, in a message.
+using Place = FunctionRef<std::string(Index)>;
+
+inline bool reads_labels(const Schema* schema) { return schema == nullptr || schema->read_labels; }
+
+/// Sets class_names and y, which is -1 where a label is missing. Classes that were merged by mistake could
+/// not be told apart again, so spellings that differ only in case or notation are refused.
+template <class T>
+void set_classes(Dataset<T>& data, const Words& labels, const Schema* schema, Place place,
+                 bool declared = false) {
+  if (schema != nullptr) data.class_names = schema->class_names;
+  if (!reads_labels(schema)) return;
+  const Levels classes(labels, data.class_names, declared);
+  if (classes.doubtful >= 0) {
+    const Word& word = labels.distinct[classes.doubtful];
+    const int other = classes.of_word[classes.doubtful];
+    const std::string text = word.cell.text(), &name = classes.names[other];
+    fail<DataError>(place(word.first), ": the label ", shown(text), " differs from ", shown(name),
+                    other < std::ssize(data.class_names) ? " (a class of the model)" : "", " only in ",
+                    folded(text) == folded(name) ? "letter case or spacing" : "notation",
+                    "; spell them alike or rename one");
   }
-  if (label.size() > 1 && label.ends_with('.')) label.remove_suffix(1);
-  return folded(label);
+  data.class_names = classes.names;
+  data.y.clear();
+  data.y.reserve(static_cast<std::size_t>(labels.of_row.size()));
+  for (const int word : labels.of_row) data.y.push_back(classes.of_word[word]);
+
+  const Index missing = std::count(data.y.begin(), data.y.end(), -1);
+  if (missing == std::ssize(data.y)) {
+    if (schema == nullptr) fail<DataError>(place(0), ": the label is missing, as are all others");
+    data.y.clear();
+  } else if (missing > 0) {
+    List<std::string> spellings;
+    for (Index w = 0; w < labels.distinct.size(); ++w) {
+      const std::string_view text = labels.distinct[w].cell.raw;
+      if (classes.of_word[w] < 0 && !text.empty()) spellings.push_back(shown(text));
+    }
+    data.remarks.push_back(concat("Left out ", counted(missing, "row"), " without a label",
+                                  spellings.empty() ? "" : " (such as " + listed(spellings) + ")", '.'));
+  }
+  if (classes.by_case && schema == nullptr) data.remarks.emplace_back("Letter case tells the classes apart.");
 }
 
-/// Collects one label per sample, and numbers the classes: the model's first, then the others, sorted.
-class Labels {
- public:
-  /// `place` names a line or record in a message, from the number (at least 1) given to add().
-  using Place = std::function<std::string(Index)>;
-
-  Labels(const Schema* schema, Place place) : place_(std::move(place)), schema_(schema) {
-    if (schema == nullptr) return;
-    for (const std::string& name : schema->class_names) {
-      by_name_.emplace(name, count());
-      by_key_.emplace(label_key(name), count());
-      classes_.push_back({name, 0});
-    }
-    known_ = classes_.size();
+/// Removes the entries of samples without a label.
+template <class Item>
+void keep_labelled(std::vector<Item>& items, const std::vector<int>& y) {
+  if (y.empty()) return;
+  std::vector<Item> kept;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (y[i] >= 0) kept.push_back(std::move(items[i]));
   }
+  items = std::move(kept);
+}
 
-  /// An empty label is a missing one.
-  void add(const std::string& label, Index where) {
-    if (schema_ != nullptr && !schema_->read_labels) return;
-    if (label.empty()) {
-      if (first_missing_ == 0) first_missing_ = where;
-    } else {
-      const auto found = by_name_.find(label);
-      y_.push_back(found != by_name_.end() ? found->second : add_spelling(label, where));
-    }
+inline bool has_unlabelled(const std::vector<int>& y) { return std::find(y.begin(), y.end(), -1) != y.end(); }
+
+/// Renames groups 0, 1, ... in the order of their first rows, and returns how many there are.
+inline int renumber(std::vector<int>& groups) {
+  List<int> numbers(groups.empty() ? 0 : *std::max_element(groups.begin(), groups.end()) + 1, -1);
+  int count = 0;
+  for (int& group : groups) {
+    if (numbers[group] < 0) numbers[group] = count++;
+    group = numbers[group];
   }
+  return count;
+}
 
-  /// Labels may be missing only at prediction, and then all of them.
-  void finish(std::vector<int>& y, std::vector<std::string>& names) {
-    if (first_missing_ != 0 && (schema_ == nullptr || !y_.empty())) {
-      fail<DataError>(place_(first_missing_), ": the label is missing");
-    }
-    const bool numeric = require_numbers_complete();
-    List<Index> order = indices(classes_.size());
-    std::sort(order.begin() + known_, order.end(), [&](Index i, Index j) {
-      const Class& a = classes_[i];
-      const Class& b = classes_[j];
-      return numeric && a.value != b.value ? a.value < b.value : a.name < b.name;
-    });
-    List<int> rank(order.size());
-    names.clear();
-    for (const Index i : order) {
-      rank[i] = static_cast<int>(names.size());
-      names.push_back(classes_[i].name);
-    }
-    y = std::move(y_);
-    for (int& label : y) label = rank[label];
+inline Index bytes_of(Storage type) {
+  return type == Storage::uint8 ? 1 : type == Storage::float16 ? 2 : type == Storage::float32 ? 4 : 8;
+}
+
+/// Stored rows are copied for this, so they must then fit into memory.
+template <class T>
+void leave_out_unlabelled(Dataset<T>& data) {
+  if (!has_unlabelled(data.y)) return;
+  List<Index> rows = indices(std::ssize(data.y));
+  keep_labelled(rows, data.y);
+  if (data.x.rows() > 0) data.x = select_rows(data.x, rows);
+  if (data.sequences.size() > 0) data.sequences = select_rows(data.sequences, rows);
+  if (data.stored.rows > 0) {
+    const Index width = data.stored.cols * bytes_of(data.stored.type);
+    const auto copy = std::make_shared<List<char>>(rows.size() * width);
+    for (Index i = 0; i < rows.size(); ++i)
+      std::copy_n(static_cast<const char*>(data.stored.data) + rows[i] * width, width,
+                  copy->data() + i * width);
+    data.stored = {copy->data(), rows.size(), data.stored.cols, data.stored.type, data.stored.divisor, copy};
   }
-
- private:
-  struct Class {
-    std::string name;
-    Index where;
-    std::optional<double> value = to_number_any_mark(name);
-  };
-
-  int count() const { return static_cast<int>(classes_.size()); }
-
-  int add_spelling(const std::string& label, Index where) {
-    const auto [entry, is_new] = by_key_.emplace(label_key(label), count());
-    if (is_new) classes_.push_back({label, where});
-    const Class& other = classes_[entry->second];
-    const bool known = entry->second < known_;
-    // Programs rewrite 1 as 1.0, so a model's class may come back that way.
-    if (!is_new && !(known && other.value)) {
-      fail<DataError>(place_(where), ": the label ", shown(label), " differs from ", shown(other.name), " (",
-                      known ? "a class of the model" : place_(other.where), ") only in ",
-                      folded(label) == folded(other.name) ? "letter case" : "notation",
-                      "; spell them alike or rename one");
-    }
-    return by_name_[label] = entry->second;
-  }
-
-  /// Whether all classes are numbers. NA may name a class among words, but among numbers it is a gap.
-  bool require_numbers_complete() const {
-    const Class* gap = nullptr;
-    Index numbers = 0;
-    for (const Class& entry : classes_) {
-      if (entry.value) {
-        ++numbers;
-      } else if (entry.where == 0 || !means_missing(entry.name) || folded(entry.name) == "none") {
-        return false;
-      } else if (gap == nullptr) {
-        gap = &entry;
-      }
-    }
-    if (gap != nullptr && numbers > 1)
-      fail<DataError>(place_(gap->where), ": the label is missing (", shown(gap->name), ')');
-    return gap == nullptr;
-  }
-
-  Place place_;
-  const Schema* schema_;
-  List<Class> classes_;
-  Index known_ = 0;
-  std::unordered_map<std::string, int> by_name_;
-  std::unordered_map<std::string, int> by_key_;
-  std::vector<int> y_;
-  Index first_missing_ = 0;
-};
+  for (Identifier& identifier : data.identifiers) keep_labelled(identifier.cells, data.y);
+  keep_labelled(data.groups, data.y);
+  renumber(data.groups);
+  std::erase(data.y, -1);
+}
 
 }  // namespace lvq::io::detail

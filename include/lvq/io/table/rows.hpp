@@ -1,6 +1,10 @@
 #pragma once
 
-#include "lvq/io/text.hpp"
+// Cuts text into rows and cells as RFC 4180 does, with any line end and with padding around cells.
+
+#include <bit>
+
+#include "lvq/io/number.hpp"
 
 namespace lvq::io::detail {
 
@@ -15,7 +19,7 @@ struct Cell {
     if (!quoted) return std::string(raw);
     std::string result;
     for (std::size_t i = 0; i < raw.size(); ++i) {
-      if (raw[i] == '"' || raw.substr(i).starts_with("\r\n")) ++i;
+      if (raw[i] == '"' || (raw[i] == '\r' && raw.substr(i).starts_with("\r\n"))) ++i;
       result += raw[i];
     }
     return result;
@@ -24,6 +28,8 @@ struct Cell {
 
 struct Row {
   List<Cell> cells;
+  /// As written, without the line end.
+  std::string_view text;
   Index line = 0;
   /// The number of cells up to the last one that is not blank.
   Index width = 0;
@@ -33,7 +39,7 @@ struct Row {
   std::string_view operator[](Index j) const { return j < cells.size() ? cells[j].raw : std::string_view(); }
 };
 
-/// Splits text into rows as RFC 4180 does, with any line end and with padding around cells.
+/// A position in a table's text. A space as the separator stands for any run of spaces and tabs.
 class CsvRows {
  public:
   CsvRows(Lines lines, char separator)
@@ -42,48 +48,101 @@ class CsvRows {
         line_(lines.number + 1),
         separator_(separator) {}
 
+  const char* position() const { return at_; }
+  Index line() const { return line_; }
+
   /// Reads the next row that is not blank.
   bool next(Row& row) {
     while (at_ != end_) {
+      const char* const start = at_;
       row.cells.clear();
       row.line = line_;
       row.width = 0;
-      row.flaw = nullptr;
-      while (read_cell(row) && at_ != end_ && *at_ == separator_) ++at_;
-      at_ = std::find_if(at_, end_, is_line_end);
-      if (at_ != end_) pass_line_end();
+      do {
+        row.flaw = read_cell(row.cells.emplace_back());
+        if (row.cells.size() > max_columns) row.flaw = "a table can have at most 1048576 columns";
+        if (!row.cells.back().raw.empty()) row.width = row.cells.size();
+      } while (row.flaw == nullptr && next_cell());
+      row.text = {start, at_};
+      next_line();
       if (row.width > 0 || row.flaw != nullptr) return true;
     }
     return false;
   }
 
- private:
-  bool read_cell(Row& row) {
+  /// Returns what is wrong with the cell, or null.
+  const char* read_cell(Cell& cell) {
     skip_padding();
-    Cell& cell = row.cells.emplace_back();
-    if (at_ != end_ && *at_ == '"') {
-      row.flaw = read_quoted(cell);
-    } else {
-      const char* const first = at_;
-      const char* last = first;
-      while (last != end_ && !ends_cell(*last)) ++last;
-      cell.raw = trim({first, last});
-      at_ = last;
+    if (at_ != end_ && *at_ == '"') return read_quoted(cell);
+    const char* const first = at_;
+    for (at_ = find_stop(at_, separator_); at_ != end_ && !ends_cell(*at_);)
+      at_ = find_stop(at_ + 1, separator_);
+    cell = {trim({first, at_}), false};
+    return nullptr;
+  }
+
+  /// Reads the cell only if it is a bare number, which may be NaN or infinite. It finds the cell's end as it
+  /// goes.
+  bool read_number(char mark, double& value) {
+    // Tables of counts have the most cells per byte, and for them the general parser costs more than the
+    // digits.
+    const char* last = at_;
+    int count = 0;
+    for (; last != end_ && last - at_ < 4 && is_digit(*last); ++last) count = 10 * count + (*last - '0');
+    value = count;
+    if (last != end_ && !ends_cell(*last)) last = scan_number(at_, end_, mark, value);
+    if (last == at_ || (last != end_ && !ends_cell(*last))) return false;
+    at_ = last;
+    return true;
+  }
+
+  /// After a cell: passes the separator, or returns false at the row's end.
+  bool next_cell() {
+    if (separator_ == ' ') skip_padding();
+    if (at_ == end_ || is_line_end(*at_)) return false;
+    if (separator_ != ' ') ++at_;
+    return true;
+  }
+
+  void next_line() {
+    while (at_ != end_ && !is_line_end(*at_)) ++at_;
+    if (at_ != end_) pass_line_end();
+  }
+
+  /// Passes the line if it is this text, which must hold no line end.
+  bool pass(std::string_view line) {
+    const std::string_view rest(at_, end_);
+    if (line.empty() || *at_ != line.front() || !rest.starts_with(line)) return false;
+    if (rest.size() > line.size() && !is_line_end(rest[line.size()])) return false;
+    next_line();
+    return true;
+  }
+
+ private:
+  /// The first byte that is `stop` or below 14, as tabs and line ends are. It tests eight at a time.
+  const char* find_stop(const char* at, char stop) const {
+    constexpr std::uint64_t ones = 0x0101010101010101U;
+    for (; std::endian::native == std::endian::little && end_ - at >= 8; at += 8) {
+      std::uint64_t bytes = 0;
+      std::memcpy(&bytes, at, 8);
+      const std::uint64_t others = bytes ^ (ones * static_cast<unsigned char>(stop));
+      const std::uint64_t found =
+          (((others - ones) & ~others) | ((bytes - 14 * ones) & ~bytes)) & (ones << 7U);
+      if (found != 0) return at + std::countr_zero(found) / 8;
     }
-    if (row.cells.size() > max_columns) row.flaw = "a table can have at most 1048576 columns";
-    if (!cell.raw.empty()) row.width = row.cells.size();
-    return row.flaw == nullptr;
+    while (at != end_ && *at != stop && static_cast<unsigned char>(*at) >= 14) ++at;
+    return at;
   }
 
   const char* read_quoted(Cell& cell) {
     const CsvRows start = *this;
     const char* flaw = "the quote that opens this cell is never closed";
-    for (++at_; at_ != end_;) {
+    for (++at_; (at_ = find_stop(at_, '"')) != end_;) {
       if (is_line_end(*at_)) {
         pass_line_end();
       } else if (*at_++ == '"' && (at_ == end_ || *at_ != '"')) {
         cell = {trim({start.at_ + 1, at_ - 1}), true};
-        skip_padding();
+        if (separator_ != ' ') skip_padding();
         if (at_ == end_ || ends_cell(*at_)) return nullptr;
         flaw = "text follows the closing quote; a quote inside quotes must be doubled";
         break;
@@ -96,10 +155,12 @@ class CsvRows {
     return flaw;
   }
 
-  bool ends_cell(char c) const { return c == separator_ || is_line_end(c); }
+  bool ends_cell(char c) const {
+    return c == separator_ || is_line_end(c) || (c == '\t' && separator_ == ' ');
+  }
 
   void skip_padding() {
-    while (at_ != end_ && (*at_ == ' ' || *at_ == '\t') && *at_ != separator_) ++at_;
+    while (at_ != end_ && (*at_ == ' ' || (*at_ == '\t' && separator_ != '\t'))) ++at_;
   }
 
   void pass_line_end() {

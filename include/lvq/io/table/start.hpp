@@ -1,16 +1,15 @@
 #pragma once
 
+// Tells titles, the header and data apart.
+
 #include <cmath>
 #include <unordered_set>
 
 #include "lvq/io/read_options.hpp"
+#include "lvq/io/table/names.hpp"
 #include "lvq/io/table/preview.hpp"
 
 namespace lvq::io::detail {
-
-inline bool is_label_name(std::string_view lower_case) {
-  return lower_case == "label" || lower_case == "class" || lower_case == "target";
-}
 
 /// The first row of the preview that is not a title, and whether it is a header.
 struct TableStart {
@@ -18,8 +17,8 @@ struct TableStart {
   bool header;
 };
 
-/// Tells titles, the header and data apart. Taking data for a header would drop a sample and the reverse
-/// would invent one, so a row that could be either is an error.
+/// Taking data for a header would drop a sample and the reverse would invent one, so a row that could be
+/// either is an error.
 class StartFinder {
  public:
   StartFinder(const Preview& preview, std::string_view name, const ReadOptions& options, const Schema* schema)
@@ -28,17 +27,20 @@ class StartFinder {
       if (!column.empty() && !is_number(column)) names_.insert(folded(column));
     };
     expect(options.label_column);
-    for (const std::string& column : options.ignore) expect(column);
+    for (const auto* columns : {&options.ignore, &options.keep, &options.categorical, &options.group}) {
+      for (const std::string& column : *columns) expect(column);
+    }
     if (schema == nullptr) return;
     expect(schema->label_column);
     for (const std::string& column : schema->feature_names) expect(column);
     features_.insert(schema->feature_names.begin(), schema->feature_names.end());
     classes_.insert(schema->class_names.begin(), schema->class_names.end());
+    for (const auto& levels : schema->levels) classes_.insert(levels.begin(), levels.end());
   }
 
   TableStart find() const {
-    Index last = 0;  // nothing below the first complete row is a header
-    while (last + 1 < rows_.size() && !table_.complete(rows_[last])) ++last;
+    Index last = 0;  // nothing below the first row that looks like data is a header
+    while (last + 1 < rows_.size() && !is_data(rows_[last])) ++last;
     if (header_.value_or(true)) {
       if (const Index row = header_in_words(last); row >= 0) return {row, true};
     }
@@ -48,10 +50,26 @@ class StartFinder {
   }
 
  private:
+  /// Whether the row has no word where the others have numbers, and has numbers or recurring words.
+  bool is_data(const Row& row) const {
+    if (row.cells.size() < table_.width || is_comment(row)) return false;
+    Index numeric = 0, numbers = 0;
+    for (Index j = 0; j < table_.width; ++j) {
+      if (!table_.is_numeric(j)) continue;
+      if (is_word(row[j])) return false;
+      ++numeric;
+      numbers += Index{is_number(row[j])};
+    }
+    return (2 * numbers > numeric && 2 * count_filled(row) > table_.width) || has_class(row, false);
+  }
+
+  static bool is_comment(const Row& row) { return row.text.starts_with("# ") || row.text.starts_with("% "); }
+
   bool is_title(const Row& row) const {
     // What starts with a digit and holds several may be a sample with the wrong separator.
     const bool figures = row[0].find_first_of("+-.0123456789") == 0 &&
                          std::count_if(row[0].begin(), row[0].end(), is_digit) >= table_.width - 1;
+    if (is_comment(row)) return true;
     return table_.width > 1 && count_filled(row) == 1 && !has_number(row) && !figures &&
            !has_class(row, false);
   }
@@ -63,16 +81,22 @@ class StartFinder {
     std::pair<bool, Index> best_rank;
     for (Index i = 0; i <= last; ++i) {
       const Row& row = rows_[i];
-      const std::pair rank(has_expected_name(row), count_filled(row));
+      // Between spaces, a title has many cells. NumPy writes the header as a comment.
+      const Index cells = row.cells.size() - Index{table_.separator == ' ' && is_comment(row)};
+      if ((table_.separator == ' ' || is_comment(row)) && cells != table_.cells && cells + 1 != table_.cells)
+        continue;
+      const std::pair rank(has_expected_name(row), std::min(cells, count_filled(row)));
       const bool wide = rank.second >= std::min<Index>(2, table_.width) && 2 * row.width > table_.width;
       if (row.flaw != nullptr || !wide || !(rank.first || is_wordy(row))) continue;
       if (has_class(row, i == last && has_number(row)) && (has_number(row) || !(rank.first || header_)))
         continue;
+      if (best >= 0 && is_comment(rows_[best]) && !has_number(row) && rank >= best_rank) best = -1;
       if (best >= 0 && (rank < best_rank || (has_number(row) && !rank.first))) continue;
       rival = best >= 0 && rank == best_rank && row.line == rows_[best].line + 1 ? best : -1;
       best = i;
       best_rank = rank;
-      if (!has_number(rows_[last])) break;  // all rows are words; reading the next one will say so
+      if (!has_number(rows_[last]) && row.cells.size() >= table_.width && rank.second + 1 >= table_.width)
+        break;
     }
     if (rival >= 0) {
       fail<DataError>(name_, ", lines ", rows_[rival].line, " and ", rows_[best].line,
@@ -96,31 +120,35 @@ class StartFinder {
     Index numbers = 0;
     for (const Cell& cell : row.cells) {
       numbers += Index{is_number(cell.raw)};
-      words += Index{!is_number(cell.raw) && !means_missing(cell.raw)};
+      words += Index{is_word(cell.raw)};
     }
-    return numbers == 0 ? words > 0
-                        : words > numbers + 1 && !is_number(row[row.width - 1]) && !table_.complete(row);
+    return numbers == 0 ? words > 0 : words > numbers + 1 && !is_number(row[row.width - 1]) && !is_data(row);
   }
 
-  /// Whether a word of the row is a class of the model or comes again in its column, as no name does.
+  /// Whether the row's words are the model's or come again in their columns, as names seldom do. One such
+  /// word is enough beside numbers; without them most must be, since a column `smoker` may hold `smoker`.
   bool has_class(const Row& row, bool search_whole_file) const {
     List<Index> columns;
+    Index known = 0, categories = 0;
     for (Index j = 0; j < row.width; ++j) {
       if (table_.is_numeric(j) || row[j].empty() || is_number(row[j])) continue;
-      if (classes_.contains(row[j])) return true;
+      if (is_image_name(row[j]) && is_image_name(rows_.back()[j])) return true;
+      const bool recurs =
+          classes_.contains(row[j]) || std::any_of(rows_.begin(), rows_.end(), [&](const Row& other) {
+            return other.line > row.line && other[j] == row[j] && other.text != row.text;
+          });
+      known += Index{recurs};
+      categories += Index{recurs || holds_classes(j, &row - rows_.data())};
       columns.push_back(j);
     }
-    const auto repeats = [&](const Row& other) {
-      const auto end = std::lower_bound(columns.begin(), columns.end(), other.width);
-      return other.line > row.line &&
-             std::any_of(columns.begin(), end, [&](Index j) { return other[j] == row[j]; }) &&
-             has_number(other);
-    };
-    if (columns.empty()) return false;
-    if (!search_whole_file) return std::any_of(rows_.begin(), rows_.end(), repeats);
+    if (!has_number(row)) return 2 * known > categories;
+    if (known > 0 || columns.empty() || !search_whole_file) return known > 0;
     CsvRows reader = table_.reader();
     for (Row other; reader.next(other);) {
-      if (repeats(other)) return true;
+      const auto end = std::lower_bound(columns.begin(), columns.end(), other.width);
+      if (other.line > row.line &&
+          std::any_of(columns.begin(), end, [&](Index j) { return other[j] == row[j]; }) && has_number(other))
+        return true;
     }
     return false;
   }
@@ -130,8 +158,7 @@ class StartFinder {
     if (row.flaw != nullptr || row.width != table_.width || has_class(row, true)) return false;
     Index odd = -1;  // a column in which this row is unlike the others
     for (Index j = 0; j < row.width; ++j) {
-      if (table_.is_numeric(j) ? !is_number(row[j]) && !means_missing(row[j]) : holds_classes(j, first))
-        odd = j;
+      if (table_.is_numeric(j) ? is_word(row[j]) : holds_classes(j, first)) odd = j;
     }
     const Index counted = count_from_zero(row);
     const Index axis = axis_length(first);
@@ -147,7 +174,7 @@ class StartFinder {
                     odd < 0                  ? "these numbers could be column names"
                     : table_.is_numeric(odd) ? why_no_number(row[odd])
                                              : concat(shown(row[odd]), " occurs only here"),
-                    ", so the line may be a header or a sample; set the header option to say which");
+                    ", so the line may be a header or a sample; set `header` to say which");
   }
 
   /// Whether the column's words repeat below the row, as classes do and identifiers do not.
@@ -155,6 +182,7 @@ class StartFinder {
     std::unordered_set<std::string_view> seen;
     bool repeats = false;
     for (Index i = first + 1; i < rows_.size(); ++i) {
+      if (rows_[i].text == rows_[first].text) continue;
       repeats = (!rows_[i][column].empty() && !seen.insert(rows_[i][column]).second) || repeats;
     }
     return repeats && !rows_[first][column].empty() && !seen.contains(rows_[first][column]);

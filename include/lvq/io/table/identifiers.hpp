@@ -1,0 +1,88 @@
+#pragma once
+
+// Tells identifiers from features: by a word of the name, as a running number, or as text that differs in
+// nearly every row. A model that learns from one scores well on its own file and on no other.
+
+#include "lvq/io/table/columns.hpp"
+
+namespace lvq::io::detail {
+
+/// Whether the column counts up by one. It may also count the lines in between, whose rows were left out.
+inline bool counts_up(const Table& table, Index column) {
+  std::optional<double> before;
+  for (Index i = 0; i < table.rows(); ++i) {
+    const std::optional<double> value = to_number(table.cell(i, column).raw);
+    if (!value || *value != std::floor(*value)) return false;
+    if (before &&
+        (*value < *before + 1 || *value > *before + static_cast<double>(table.line(i) - table.line(i - 1))))
+      return false;
+    before = value;
+  }
+  return true;
+}
+
+/// Whether the first rows leave it possible that the column is a running number, in order or, in front,
+/// shuffled.
+inline bool may_be_running(const Table& table, Index column) {
+  List<double> values;
+  bool ordered = true;
+  for (const Row& row : table.first_rows()) {
+    const std::optional<double> value = to_number(row[column]);
+    if (!value || *value != std::floor(*value)) return false;
+    const double step = values.empty() ? 1 : *value - values.back();
+    ordered =
+        ordered && step >= 1 &&
+        step <= static_cast<double>(row.line - (&row)[values.empty() ? 0 : -1].line + Index{values.empty()});
+    if (!ordered && (column > 0 || *value > static_cast<double>(table.places()))) return false;
+    values.push_back(*value);
+  }
+  std::sort(values.begin(), values.end());
+  return std::adjacent_find(values.begin(), values.end()) == values.end();
+}
+
+/// Whether the name, or the lack of one in front, may mean an identifier.
+inline bool has_identifier_name(const Table& table, Index column) {
+  const ColumnName name(table.header[column]);
+  return name.is_row_index() || name.is_identifier() || name.may_name_individuals() || name.may_name_rows();
+}
+
+/// pandas and R write the index first, without a name.
+inline bool is_row_index(const Table& table, Index column) {
+  Index named = 0;
+  while (named < column && table.header[named].empty()) ++named;
+  return table.header.present() && ((named == column && table.header[column].empty()) ||
+                                    ColumnName(table.header[column]).is_row_index());
+}
+
+/// Fills in what the cells say of a column that was read as text. A feature may differ in a few rows by
+/// chance, so it takes several to show an identifier; a column that the model does not need takes none.
+inline void examine(Table& table, Index j, Column& column) {
+  const ColumnName name(table.header[j]);
+  const bool spare = column.role == Role::spare;
+  const Index rows = table.rows();
+  column.running = !name.is_measurement() && rows >= (spare ? 2 : 8) && counts_up(table, j) &&
+                   (spare || rows >= 20 || to_number(table.cell(0, j).raw) <= 1.0);
+  column.identifier = column.running;
+  if (column.running && column.role != Role::feature) return;
+
+  const Profile& cells = column.profile = Profile(table.words(j), table.declared(j));
+  column.kind = cells.kind(table.declared(j));
+  const bool whole = cells.fractions == 0 || column.kind != Kind::number;
+  const bool shuffled = j == 0 && !name.is_measurement() && rows >= 20 && cells.numbers == rows &&
+                        cells.fractions == 0 && cells.low <= 1 &&
+                        cells.high - cells.low + 1 == static_cast<double>(rows);
+  const bool individuals =
+      cells.distinct() > 12 || (cells.distinct() > 2 && cells.with_digits == cells.distinct());
+  column.identifier =
+      column.running || shuffled || is_row_index(table, j) || name.is_only_id() ||
+      (whole && name.is_identifier() && (spare || rows < 5 || !cells.truth)) ||
+      (whole && name.may_name_individuals() && (spare || individuals || cells.mostly_distinct(3))) ||
+      (whole && name.may_name_rows() && cells.mostly_distinct(spare ? 1 : 5));
+  if (spare && column.kind == Kind::category && cells.mostly_distinct(1)) column.kind = Kind::free_text;
+}
+
+inline bool is_no_feature(const Column& column) {
+  return column.identifier || column.kind == Kind::date || column.kind == Kind::free_text;
+}
+
+}  // namespace lvq::io::detail
