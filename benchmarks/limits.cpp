@@ -53,18 +53,21 @@ void crowded(benchmark::State& state) {
 /// The winners among 1,280 points of noise, with and without a lower bound that rules out nothing.
 void failing_bound(benchmark::State& state) {
   const lvq::Matrix<float> samples = noise(9600, 784).x;
-  lvq::Codebook<lvq::SquaredEuclidean<float>> codebook({});
-  codebook.configure({784, lvq::detail::indices(1280)}, 1280);
+  using Policy = lvq::SquaredEuclidean<float>;
+  lvq::detail::Codebook<float> codebook;
+  std::unique_ptr<lvq::detail::Metric<float>> metric =
+      std::make_unique<lvq::detail::MetricOf<Policy>>(Policy::Options{});
+  codebook.configure(std::move(metric), {784, lvq::detail::indices(1280)}, 1280);
   codebook.points = lvq::Random(2).uniform<float>(1280, 784, 0, 1);
-  codebook.metric.prepare(codebook.points);
-  if (state.range(0) == 1) codebook.metric.finish(codebook.points);
+  codebook.prepare();
+  if (state.range(0) == 1) codebook.finish({});
   lvq::detail::Buffer<float> memory;
   lvq::List<Index> winners(96);
   const lvq::ThreadLimit limit(1);
   measure(state, samples.rows(), [&] {
     for (Index first = 0; first < samples.rows(); first += 96) {
-      codebook.nearest(codebook.block(lvq::ConstView<float>(samples).middle_rows(first, 96), memory),
-                       winners.data());
+      codebook.decide(codebook.block(lvq::ConstView<float>(samples).middle_rows(first, 96), memory),
+                      winners.data());
     }
   });
 }

@@ -9,8 +9,5 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 option(LVQ_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 add_library(lvq_warnings INTERFACE)
 target_compile_options(lvq_warnings INTERFACE -Wall -Wextra -Wconversion $<$<BOOL:${LVQ_WARNINGS_AS_ERRORS}>:-Werror>)
-
-add_library(lvq_compiled_models STATIC EXCLUDE_FROM_ALL examples/common/vector_models.cpp
-                                                        examples/common/network_models.cpp)
-target_include_directories(lvq_compiled_models PUBLIC examples)
-target_link_libraries(lvq_compiled_models PUBLIC lvq::lvq PRIVATE lvq_warnings)
+target_compile_options(lvq_compiled PRIVATE $<TARGET_PROPERTY:lvq_warnings,INTERFACE_COMPILE_OPTIONS>)
+set_target_properties(lvq_compiled PROPERTIES CXX_EXTENSIONS OFF)

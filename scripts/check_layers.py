@@ -9,12 +9,13 @@ LAYERS = [
     "kernel",
     "linalg",
     "dissimilarity margin squashing optimizer",
-    "layers",
+    "layers input",
     "training",
     "models",
     "analysis",
+    "catalog checks",
     "io",
-    "plot",
+    "export plot",
 ]
 LEVEL = {folder: level for level, folders in enumerate(LAYERS) for folder in folders.split()}
 

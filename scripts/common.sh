@@ -15,7 +15,8 @@ need() {
 }
 
 need_build_packages() {
-  need g++ make cmake ninja-build git libeigen3-dev nlohmann-json3-dev zlib1g-dev libstb-dev libcli11-dev catch2 libbenchmark-dev
+  need g++ make cmake ninja-build git libeigen3-dev nlohmann-json3-dev zlib1g-dev libstb-dev libfast-float-dev \
+    libutf8proc-dev libarchive-dev libpugixml-dev libcli11-dev catch2 libbenchmark-dev
 }
 
 configure() {

@@ -11,8 +11,8 @@ else()
 endif()
 
 add_library(lvq_test_support STATIC support/zoo.cpp)
-target_include_directories(lvq_test_support PUBLIC .)
-target_link_libraries(lvq_test_support PUBLIC lvq_compiled_models lvq_test_main lvq_warnings)
+target_include_directories(lvq_test_support PUBLIC . ../examples)
+target_link_libraries(lvq_test_support PUBLIC lvq::compiled lvq_test_main lvq_warnings)
 
 # Each program is one translation unit, since Eigen and Catch2 take longer to compile than most tests.
 function(lvq_add_tests name)
@@ -37,7 +37,7 @@ if(LVQ_BUILD_FUZZERS)
   foreach(parser table npy idx ts fasta model_file)
     add_executable(lvq_fuzz_${parser} EXCLUDE_FROM_ALL fuzz/${parser}.cpp)
     target_link_options(lvq_fuzz_${parser} PRIVATE -fsanitize=fuzzer)
-    target_link_libraries(lvq_fuzz_${parser} PRIVATE lvq::io lvq_compiled_models lvq_warnings)
+    target_link_libraries(lvq_fuzz_${parser} PRIVATE lvq::io lvq::compiled lvq_warnings)
   endforeach()
 endif()
 

@@ -2,161 +2,252 @@
 
 #include <csignal>
 
+#include "cli/command.hpp"
 #include "cli/figures.hpp"
-#include "cli/files.hpp"
+#include "cli/table.hpp"
 #include "common/progress_bar.hpp"
-#include "lvq/analysis/cross_validation.hpp"
+#include "lvq/catalog.hpp"
 #include "lvq/io/model_file.hpp"
 
 namespace cli {
 namespace {
 
-using Data = lvq::io::Dataset<float>;
+using Recipe = lvq::Recipe<float>;
+using lvq::detail::concat;
 
-volatile std::sig_atomic_t interrupted = 0;
+struct TrainFlags {
+  std::string out, model = "auto", resume;
+  bool keep_state = false;
 
-lvq::FitOptions fit_options(const Settings& settings, const Data& data, program::ProgressBar& bar) {
-  const FitSettings& f = settings.fit;
-  lvq::require(!data.image.empty() || (f.shift == 0 && f.degrees == 0), "--shift and --degrees need images");
-  lvq::require(!f.patience || f.validation, "--patience needs --validation");
-  return {.epochs = f.epochs,
-          .batch_size = f.batch_size,
-          .seed = f.seed,
-          .learning_rate = f.rate,
-          .metric_rate = f.metric_rate,
-          .encoder_rate = f.encoder_rate,
-          .validation_fraction = f.validation,
-          .patience = f.patience,
-          .balance_classes = f.balance,
-          .augmentation = {data.image, f.shift, f.degrees},
-          .on_step = [&bar](const lvq::Progress& progress) {
-            bar.update(progress);
-            return interrupted == 0;
-          }};
-}
-
-lvq::FoldOptions fold_options(const FitSettings& f) { return {f.folds, f.repeats, f.seed}; }
-
-ModelPointer with_prototypes(ModelSettings settings, Count count, const Data& data) {
-  lvq::require(data.sequences.size() == 0 || settings.name == "reclvq", "sequences need --model reclvq");
-  lvq::require(!count || settings.name != "cbc", "--search-prototypes does not apply to --model cbc");
-  if (count) settings.prototypes = count;
-  return make_model(settings, data);
-}
-
-lvq::PrototypeSearch search(const Settings& settings, const Data& data) {
-  program::ProgressBar bar;
-  return lvq::search_prototype_counts(
-      [&](lvq::Index count) { return with_prototypes(settings.model, count, data); },
-      settings.fit.search_prototypes, data.samples(), data.y, fold_options(settings.fit),
-      fit_options(settings, data, bar));
-}
-
-ModelPointer stopped_model(const Settings& settings, const Data& data) {
-  ModelPointer model = open_model(settings.resume);
-  const lvq::Description& saved = model->description();
-  lvq::require(saved.class_names == data.class_names && saved.feature_names == data.feature_names,
-               settings.resume, " was trained on other classes or columns");
-  // The same command starts the same model, so any difference in its options shows.
-  const ModelPointer asked = with_prototypes(settings.model, {}, data);
-  asked->fit(data.samples(), data.y, {.epochs = 0});
-  const lvq::Fields had = model->to_record().fields;
-  for (const auto& [name, value] : asked->to_record().fields) {
-    const bool same = had.contains(name) && had.at(name) == value;
-    lvq::require(same || (name != "kind" && !name.starts_with("options.")), settings.resume,
-                 " differs from this command in ", name);
+  void fields(const lvq::Archive& archive) {
+    archive("out", out,
+            {"out", "The model file, or - for standard output; Ctrl-C saves the model so far beside it"});
+    archive.choice("model", model, lvq::model_names(), {"model", "The kind of model"});
+    archive("keep_state", keep_state, {"keep-state", "Also saves the optimizer's state, for --resume"});
+    archive("resume", resume, {"resume", "Goes on from this saved model; repeat the rest of its command"});
   }
-  return model;
+};
+
+struct ValidationFlags {
+  std::vector<std::string> models = {"auto"};
+  std::string out_of_fold;
+
+  void fields(const lvq::Archive& archive) {
+    archive("model", models, {"model", "As for train; several are compared on the same folds"});
+    archive("out_of_fold", out_of_fold,
+            {"out-of-fold", "Writes each row's held-out prediction to this CSV file"});
+  }
+};
+
+/// The flags that are a recipe's. Among several models, one that does not take a flag is not given it.
+lvq::Settings recipe_settings(const Arguments& arguments, const std::vector<std::string>& taken_by,
+                              const std::string& own = {}) {
+  const auto takes = [](const std::string& model, const std::string& flag) {
+    const std::vector<lvq::OptionInfo> options = Recipe::options(model);
+    return std::any_of(options.begin(), options.end(),
+                       [&](const lvq::OptionInfo& option) { return option.flag == flag; });
+  };
+  lvq::Settings settings;
+  for (const FlagGroup& group : recipe_flags()) {
+    for (const lvq::OptionInfo& option : group.options) {
+      if (!arguments.flags.contains(option.flag)) continue;
+      const auto taker = [&](const std::string& model) { return takes(model, option.flag); };
+      if (taken_by.size() < 2 || taker(own) || std::none_of(taken_by.begin(), taken_by.end(), taker))
+        settings[option.flag] = arguments.flags.at(option.flag);
+    }
+  }
+  return settings;
 }
+
+volatile std::sig_atomic_t caught = 0;
 
 /// A name beside `out` that no file has: model.lvq gives model.interrupted.lvq, then model.interrupted-2.lvq.
-std::filesystem::path beside(const std::filesystem::path& out) {
+std::filesystem::path beside(std::filesystem::path out) {
+  namespace fs = std::filesystem;
+  if (lvq::io::is_standard_output(out) || fs::is_other(out) || out.parent_path() == "/dev/fd")
+    out = "model.lvq";
+  if (out.filename().string().size() > 200) out.replace_filename("model.lvq");
   for (int n = 1;; ++n) {
-    std::filesystem::path path = out;
-    path.replace_extension(lvq::detail::concat("interrupted", n > 1 ? lvq::detail::concat('-', n) : "",
-                                               out.extension().string()));
-    if (!std::filesystem::exists(std::filesystem::symlink_status(path))) return path;
+    fs::path path = out;
+    path.replace_extension(concat("interrupted", n > 1 ? concat('-', n) : "", out.extension().string()));
+    if (!fs::exists(fs::symlink_status(path))) return path;
   }
+}
+
+std::string percent(double share) { return concat(std::round(1000 * share) / 10, " %"); }
+
+void tell_result(const lvq::Trained<float>& trained, const std::string& path) {
+  for (lvq::Index i = 0; i < std::min<lvq::Index>(trained.candidates.size(), 4); ++i) {
+    const lvq::Candidate& c = trained.candidates[i];
+    program::remark(concat(i == 0 ? "chose " : "  over ", c.text(), ": accuracy ", percent(c.accuracy),
+                           ", log loss ", std::round(1000 * c.log_loss) / 1000));
+  }
+  const lvq::History& history = trained.model->history();
+  const lvq::Provenance& from = trained.model->provenance();
+  std::string line = "saved " + path;
+  const auto epoch = static_cast<std::size_t>(history.best_epoch.value_or(history.epochs() - 1));
+  if (from.held_out_accuracy) {
+    line += concat(": held-out accuracy about ", percent(*from.held_out_accuracy),
+                   " on inner folds; cross-validate gives a figure to publish");
+  } else if (epoch < history.validation_accuracy.size()) {
+    line += ": validation accuracy " + percent(history.validation_accuracy[epoch]);
+  } else if (history.epochs() > 0) {
+    line += concat(": training accuracy ", percent(history.accuracy[epoch]), ", which flatters the model");
+  }
+  program::remark(line);
+}
+
+int train(const Arguments& arguments) {
+  const auto flags = arguments.get<TrainFlags>();
+  const Recipe recipe(flags.model, recipe_settings(arguments, {}));
+  arguments.check_output(flags.out);
+  const Data data = arguments.training_data();
+  std::unique_ptr<Model> stopped = flags.resume.empty() ? nullptr : Arguments{flags.resume, {}, {}}.model();
+  for (const int number : {SIGINT, SIGTERM}) {
+    std::signal(number, [](int own) {
+      caught = own;
+      std::signal(own, SIG_DFL);  // a second one ends the program at once
+    });
+  }
+  lvq::Trained<float> trained;
+  {
+    program::ProgressBar bar;
+    const lvq::FitOptions watch = bar.watching({}, [] { return caught == 0; });
+    trained =
+        stopped ? recipe.resume(std::move(stopped), data, lvq::Labels(data), watch) : recipe.fit(data, watch);
+  }
+  const bool interrupted = trained.model->history().interrupted;
+  const std::string path = interrupted ? beside(flags.out).string() : flags.out;
+  lvq::io::save_model(path, *trained.model, {.training_state = interrupted || flags.keep_state});
+  if (interrupted) {
+    program::remark("interrupted: saved the model so far as " + path + "; --resume goes on from it");
+    return 128 + caught;
+  }
+  for (const std::string& line : lvq::io::training_account(*trained.model, data)) program::remark(line);
+  tell_result(trained, path == "-" ? "to standard output" : path);
+  return 0;
+}
+
+std::string out_of_fold_csv(const lvq::CrossValidation& run, const std::string& model, const Data& data,
+                            bool header) {
+  const lvq::Predictions& p = run.out_of_fold;
+  const lvq::Index rows = std::ssize(data.y);
+  const auto name = [&](int label) { return data.class_names.at(static_cast<std::size_t>(label)); };
+  Table table;
+  table.add_text("label", [&](lvq::Index i) { return name(p.predicted[i]); });
+  table.add_identifiers(data.identifiers);
+  table.add_text("true_label", [&](lvq::Index i) { return name(p.truth[i]); });
+  table.add_number("row", [&](lvq::Index i) { return i % rows + 1; });
+  table.add_number("fold", [&](lvq::Index i) { return run.fold_of[i] + 1; });
+  if (p.size() > rows) table.add_number("repeat", [&](lvq::Index i) { return i / rows + 1; });
+  if (!model.empty()) table.add_text("model", [&](lvq::Index /*i*/) { return model; });
+  for (int label = 0; label < std::ssize(data.class_names) && p.kept == std::ssize(data.class_names);
+       ++label) {
+    table.add_number((p.are_probabilities ? "p_" : "score_") + name(label), [&p, label](lvq::Index i) {
+      const auto scores = p.scores_of(i);
+      const auto found = std::find_if(scores.begin(), scores.end(), [&](const auto& s) {
+        return s.label == label && s.value > -lvq::infinity;
+      });
+      return found != scores.end() ? found->value : (p.are_probabilities ? 0 : -1);
+    });
+  }
+  return (header ? table.header() : "") + table.rows(0, p.size());
+}
+
+int cross_validate(const Arguments& arguments) {
+  auto flags = arguments.get<ValidationFlags>();
+  for (std::string& name : flags.models)
+    std::transform(name.begin(), name.end(), name.begin(),
+                   [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; });
+  std::vector<Recipe> recipes;
+  for (const std::string& name : flags.models) recipes.emplace_back(name);
+  for (Recipe& recipe : recipes)
+    recipe = Recipe(recipe.name(), recipe_settings(arguments, flags.models, recipe.name()));
+  if (!flags.out_of_fold.empty()) arguments.check_output(flags.out_of_fold, "out-of-fold");
+  const Data data = arguments.training_data();
+  const lvq::Labels y(data);
+  std::vector<lvq::CrossValidation> runs;
+  program::Json all;
+  std::string csv;
+  for (const Recipe& recipe : recipes) {
+    program::ProgressBar bar;
+    lvq::FitOptions options = recipe.fit_options(y);
+    options.on_search = bar.watching({}, [] { return true; }).on_search;
+    const lvq::CrossValidation& run = runs.emplace_back(
+        lvq::cross_validate(recipe.learner(), data, y, arguments.get<lvq::FoldOptions>(), options));
+    program::Json result = {{"model", recipe.name()}};
+    if (runs.size() > 1) {
+      const lvq::Comparison lead = lvq::compare(run, runs[0]);
+      result["difference"] = lead.difference;
+      result["difference_interval"] = {lead.interval.low, lead.interval.high};
+    }
+    if (run.p_value) result["p_value"] = *run.p_value;
+    result.update(figures_of(
+        run.pooled, [&](int label) { return data.class_names.at(static_cast<std::size_t>(label)); }));
+    result["deviation"] = run.accuracy.deviation;
+    result["folds"] = run.fold_accuracy;
+    all.push_back(std::move(result));
+    if (!flags.out_of_fold.empty())
+      csv += out_of_fold_csv(run, recipes.size() > 1 ? recipe.name() : "", data, runs.size() == 1);
+  }
+  if (!flags.out_of_fold.empty()) lvq::io::write_file(flags.out_of_fold, csv);
+  for (const std::string& line : data.remarks) program::remark(line);
+  std::ostream& out =
+      !flags.out_of_fold.empty() && lvq::io::is_standard_output(flags.out_of_fold) ? std::cerr : std::cout;
+  const bool json = arguments.get<JsonFlag>().json;
+  if (all.size() == 1) {
+    program::print(all[0], json, out);
+    return 0;
+  }
+  for (program::Json& result : all) {
+    for (const char* detail : {"classes", "confusion", "confusion_cells", "folds"}) {
+      if (!json) result.erase(detail);
+    }
+    if (!json) program::print(result, false, out << (&result == &all.front() ? "" : "\n"));
+  }
+  if (json) program::print({{"models", all}}, true, out);
+  return 0;
 }
 
 }  // namespace
 
-int train(const Settings& settings) {
-  const lvq::ThreadLimit limit(settings.threads);
-  check_output(settings);
-  const Data data = lvq::io::read_dataset<float>(settings.data.path, read_options(settings.data));
-  Count count;
-  if (!settings.fit.search_prototypes.empty()) {
-    count = search(settings, data).best;
-    std::cerr << "chose " << *count << " prototypes per class\n";
-  }
-  const bool resumed = !settings.resume.empty();
-  const ModelPointer model =
-      resumed ? stopped_model(settings, data) : with_prototypes(settings.model, count, data);
-  std::signal(SIGINT, [](int) {
-    interrupted = 1;
-    std::signal(SIGINT, SIG_DFL);  // a second Ctrl-C ends the program at once
-  });
-  bool stopped = false;
-  {
-    program::ProgressBar bar;
-    const lvq::FitOptions options = fit_options(settings, data, bar);
-    stopped = (resumed ? model->resume(data.samples(), data.y, options)
-                       : model->fit(data.samples(), data.y, options))
-                  .interrupted;
-    if (settings.calibrate && !stopped) {
-      model->description().sharpness = lvq::held_out_sharpness(*model, data.samples(), data.y, options);
-      stopped = !model->description().sharpness;
+std::vector<FlagGroup> recipe_flags() {
+  std::map<std::string, std::vector<std::string>> takers;
+  std::vector<lvq::OptionInfo> options;
+  for (const std::string& model : lvq::model_names()) {
+    for (const lvq::OptionInfo& option : Recipe::options(model)) {
+      const auto known = std::find_if(options.begin(), options.end(),
+                                      [&](const lvq::OptionInfo& o) { return o.flag == option.flag; });
+      takers[option.flag].push_back(model);
+      known == options.end() ? options.push_back(option) : known->merge(option);
     }
   }
-  lvq::io::describe(*model, data);
-  const std::filesystem::path path = stopped ? beside(settings.out) : std::filesystem::path(settings.out);
-  lvq::io::save_model(path, *model, {.training_state = stopped || settings.keep_state});
-  if (stopped) {
-    std::cerr << "interrupted: saved the model so far as " << path.string() << "; --resume goes on from it\n";
-    return 128 + SIGINT;
+  std::vector<FlagGroup> groups;
+  for (const lvq::OptionInfo& option : options) {
+    std::string title;
+    for (const std::string& model : takers[option.flag]) title += (title.empty() ? "For " : ", ") + model;
+    if (takers[option.flag].size() == std::size(lvq::model_catalog)) title = "For every model";
+    auto group =
+        std::find_if(groups.begin(), groups.end(), [&](const FlagGroup& g) { return g.title == title; });
+    if (group == groups.end()) group = groups.insert(group, {title, {}});
+    group->options.push_back(option);
   }
-  const lvq::History& history = model->history();
-  std::cerr << "saved " << path.string() << ": " << data.y.size() << " samples, " << data.samples().cols()
-            << (data.samples().ragged() ? " channels, " : " features, ") << data.class_names.size()
-            << " classes";
-  if (!data.label_column.empty()) std::cerr << " from column " << lvq::io::detail::shown(data.label_column);
-  if (history.epochs() > 0) {
-    const auto epoch = static_cast<std::size_t>(history.best_epoch.value_or(history.epochs() - 1));
-    std::cerr << ", training accuracy " << history.accuracy[epoch];
-    if (epoch < history.validation_accuracy.size())
-      std::cerr << ", validation accuracy " << history.validation_accuracy[epoch];
-  }
-  std::cerr << '\n';
-  return 0;
+  return groups;
 }
 
-int cross_validate(const Settings& settings) {
-  const lvq::ThreadLimit limit(settings.threads);
-  const Data data = lvq::io::read_dataset<float>(settings.data.path, read_options(settings.data));
-  const lvq::List<lvq::Index> counts = settings.fit.search_prototypes;
-  program::Json result = {{"accuracy", 0}};
-  lvq::CrossValidation found;
-  if (counts.empty()) {
-    program::ProgressBar bar;
-    found = lvq::cross_validate(*with_prototypes(settings.model, {}, data), data.samples(), data.y,
-                                fold_options(settings.fit), fit_options(settings, data, bar));
-  } else {
-    const lvq::PrototypeSearch tried = search(settings, data);
-    result["prototypes"] = tried.best;
-    for (std::size_t i = 0; i < tried.results.size(); ++i) {
-      result["search"].push_back(
-          {{"prototypes", counts.at(i)}, {"accuracy", tried.results[i].accuracy.mean}});
-      if (counts.at(i) == tried.best) found = tried.results[i];
-    }
-  }
-  result["accuracy"] = found.accuracy.mean;
-  result["deviation"] = found.accuracy.deviation;
-  result["folds"] = found.fold_accuracy;
-  add_figures(result, found.pooled,
-              [&](int label) { return data.class_names.at(static_cast<std::size_t>(label)); });
-  program::print(result, settings.json);
-  return 0;
+std::vector<Command> training_commands() {
+  std::vector<Command> commands = {
+      {"train", "Train a model and save it", Need::no, Need::yes, {flags_of<TrainFlags>()}, {"out"}, train},
+      {"cross-validate",
+       "Estimate how a model does on new data",
+       Need::no,
+       Need::yes,
+       {flags_of<ValidationFlags>(), flags_of<lvq::FoldOptions>(), flags_of<JsonFlag>()},
+       {},
+       cross_validate}};
+  const std::vector<FlagGroup> groups = recipe_flags();
+  for (Command& command : commands) command.groups.insert(command.groups.end(), groups.begin(), groups.end());
+  return commands;
 }
 
 }  // namespace cli

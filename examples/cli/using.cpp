@@ -1,165 +1,244 @@
 // The commands that apply a saved model.
 
+#include "cli/command.hpp"
 #include "cli/figures.hpp"
-#include "cli/files.hpp"
+#include "cli/table.hpp"
+#include "lvq/analysis/robustness/hypothesis_margin.hpp"
 #include "lvq/io.hpp"
 
 namespace cli {
 namespace {
 
-/// CSV, built column by column.
-class Table {
- public:
-  explicit Table(lvq::Index rows) : lines_(rows + 1) {}
+using lvq::Index;
+using Number = std::optional<double>;
 
-  void add(const std::string& name, lvq::FunctionRef<std::string(lvq::Index)> cell) {
-    const char* const comma = lines_[0].empty() ? "" : ",";
-    lines_[0] += comma + lvq::io::csv_field(name);
-    for (lvq::Index i = 1; i < lines_.size(); ++i) lines_[i] += comma + cell(i - 1);
+struct PredictFlags {
+  bool probabilities = false, prototype = false, margin = false, radius = false, reject_all = false;
+  Number reject_margin, reject_radius, reject_possibility, reject_gap, reject_rate;
+
+  void fields(const lvq::Archive& archive) {
+    const lvq::Limits share = lvq::at_least(0).at_most(1);
+    archive("probabilities", probabilities, {"probabilities", "Of each class"});
+    archive("prototype", prototype, {"prototype", "The winning prototype, counted from 0"});
+    archive("margin", margin, {"margin", "The winner's lead, from 0 to 1"});
+    archive("radius", radius, {"radius", "The certified Euclidean radius"});
+    archive("reject_margin", reject_margin,
+            {"reject-margin", "Adds the column rejected, which is 1 below this margin", share});
+    archive("reject_radius", reject_radius, {"reject-radius", "... below this radius", lvq::at_least(0)});
+    archive("reject_possibility", reject_possibility,
+            {"reject-possibility", "... below this possibility (cbc)", share});
+    archive("reject_gap", reject_gap, {"reject-gap", "... below this gap to the runner-up (cbc)", share});
+    archive(
+        "reject_rate", reject_rate,
+        {"reject-rate", "... for this fraction of the rows, those with the least margins", share.below(1)});
+    archive("reject_all", reject_all, {"reject-all", "Rejects only where all of these tests fail"});
   }
 
-  /// With all their digits, so that no radius is rounded up.
-  void add_numbers(const std::string& name, const lvq::List<double>& values) {
-    add(name, [&](lvq::Index i) {
-      char text[32];
-      return std::string(text, std::to_chars(text, text + sizeof(text), values[i]).ptr);
-    });
+  std::vector<lvq::RejectionTest> tests(const Model& model, const lvq::Samples<float>& x) const {
+    using lvq::Confidence;
+    std::vector<lvq::RejectionTest> all;
+    for (const auto& [kind, threshold] :
+         {std::pair(Confidence::relative_margin, reject_margin), std::pair(Confidence::radius, reject_radius),
+          std::pair(Confidence::possibility, reject_possibility), std::pair(Confidence::gap, reject_gap)}) {
+      if (threshold) all.push_back({kind, *threshold});
+    }
+    if (reject_rate)
+      all.push_back(
+          {Confidence::relative_margin,
+           lvq::rejection_threshold(lvq::confidence(model, x, Confidence::relative_margin), *reject_rate)});
+    lvq::require(!reject_all || all.size() > 1, "`reject-all` needs at least two other --reject options");
+    return all;
   }
-
-  void print() const {
-    for (const std::string& line : lines_) std::cout << line << '\n';
-  }
-
- private:
-  lvq::List<std::string> lines_;
 };
 
-std::vector<lvq::RejectionTest> rejection_tests(const PredictSettings& p, const lvq::Model<float>& model,
-                                                const lvq::Samples<float>& x) {
-  using enum lvq::Confidence;
-  std::vector<lvq::RejectionTest> tests;
-  for (const auto& [kind, threshold] :
-       {std::pair(relative_margin, p.reject_margin), std::pair(radius, p.reject_radius),
-        std::pair(possibility, p.reject_possibility), std::pair(gap, p.reject_gap)}) {
-    if (threshold) tests.push_back({kind, *threshold});
-  }
-  if (p.reject_rate)
-    tests.push_back({relative_margin,
-                     lvq::rejection_threshold(lvq::confidence(model, x, relative_margin), *p.reject_rate)});
-  lvq::require(!p.reject_all || tests.size() > 1, "--reject-all needs at least two other --reject options");
-  return tests;
-}
-
-}  // namespace
-
-int predict(const Settings& settings) {
-  const lvq::ThreadLimit limit(settings.threads);
-  const PredictSettings& wanted = settings.predict;
-  const ModelPointer model = open_model(settings.model_file);
-  const auto input = lvq::io::read_for(*model, settings.data.path, read_options(settings.data), false);
-  const lvq::Samples<float> x = input.data.samples();
+int predict(const Arguments& arguments) {
+  const auto wanted = arguments.get<PredictFlags>();
+  const std::unique_ptr<Model> model = arguments.model();
+  const auto* const owner = dynamic_cast<const lvq::PrototypeModel<float>*>(model.get());
+  const auto* const cbc = dynamic_cast<const lvq::ComponentModel<float>*>(model.get());
+  lvq::require(!wanted.prototype || owner != nullptr,
+               "`prototype` does not apply to cbc, which has components");
+  lvq::require(!wanted.probabilities || model->has_probabilities() || cbc != nullptr,
+               "`probabilities` needs a model trained with `calibrate`");
+  const Input input = arguments.data_for(*model, false);
+  const lvq::Samples<float> x = input.data;
   const lvq::List<int> labels = model->predict(x);
-  Table table(x.size());
-  table.add("label", [&](lvq::Index i) { return lvq::io::csv_field(input.names.at(labels[i])); });
-  if (wanted.prototype) {
-    const auto* const owner = dynamic_cast<const lvq::PrototypeModel<float>*>(model.get());
-    if (owner == nullptr) lvq::detail::fail("--prototype does not apply to cbc, which has components");
-    const lvq::List<lvq::Index> winners = owner->winners(x);
-    table.add("prototype", [&](lvq::Index i) { return std::to_string(winners[i]); });
-  }
+  Table table;
+  table.add_text("label", [&](Index i) { return input.names.at(labels[i]); });
+  table.add_identifiers(input.data.identifiers);
+  if (wanted.prototype)
+    table.add_number("prototype", [winners = owner->winners(x)](Index i) { return winners[i]; });
   if (wanted.margin)
     table.add_numbers("margin", lvq::confidence(*model, x, lvq::Confidence::relative_margin));
   if (wanted.radius) table.add_numbers("radius", lvq::confidence(*model, x, lvq::Confidence::radius));
-  if (const auto tests = rejection_tests(wanted, *model, x); !tests.empty()) {
+  if (const auto tests = wanted.tests(*model, x); !tests.empty()) {
     const lvq::List<bool> flags = lvq::rejected(
         *model, x, tests, wanted.reject_all ? lvq::RejectIf::all_fail : lvq::RejectIf::any_fails);
-    table.add("rejected", [&](lvq::Index i) { return std::string(flags[i] ? "1" : "0"); });
+    table.add_number("rejected", [flags](Index i) { return flags[i] ? 1 : 0; });
   }
-  if (wanted.probabilities) {
-    const auto* const cbc = dynamic_cast<const lvq::ComponentModel<float>*>(model.get());
-    const bool calibrated = model->description().sharpness.has_value();
-    if (!calibrated && cbc == nullptr)
-      lvq::detail::fail("--probabilities needs a model trained with --calibrate");
-    const lvq::Matrix<double> p =
-        calibrated ? lvq::class_probabilities(*model, x) : cbc->probabilities(x).cast<double>();
-    for (lvq::Index c = 0; c < p.cols(); ++c)
-      table.add_numbers("p_" + input.names.at(model->labels()[c]), lvq::plot::column(p, c));
+  const Index classes = model->labels().size(), block = std::max<Index>(96, (1 << 19) / classes);
+  lvq::Matrix<double> p;  // of the block that is being written
+  for (Index c = 0; wanted.probabilities && c < classes; ++c)
+    table.add_number("p_" + input.names.at(model->labels()[c]),
+                     [&p, block, c](Index i) { return p(i % block, c); });
+  std::cout << table.header();
+  for (Index first = 0; first < x.size(); first += block) {
+    const lvq::Samples<float> part = x.slice(first, std::min(block, x.size() - first));
+    if (wanted.probabilities)
+      p = model->has_probabilities() ? lvq::class_probabilities(*model, part)
+                                     : cbc->probabilities(part).cast<double>();
+    std::cout << table.rows(first, first + part.size());
   }
-  table.print();
   return 0;
 }
 
-int evaluate(const Settings& settings) {
-  const lvq::ThreadLimit limit(settings.threads);
-  const ModelPointer model = open_model(settings.model_file);
-  const auto input = read_labelled(*model, settings.data);
-  const lvq::Evaluation evaluation = lvq::evaluate(*model, input.data.samples(), input.y);
-  program::Json result = {{"accuracy", evaluation.accuracy}};
-  add_figures(result, evaluation, [&](int label) { return input.names.at(label); });
-  program::print(result, settings.json);
+int evaluate(const Arguments& arguments) {
+  const std::unique_ptr<Model> model = arguments.model();
+  const Input input = arguments.data_for(*model, true);
+  const lvq::Evaluation evaluation = lvq::evaluate(*model, input.data, input.y);
+  const bool json = arguments.get<JsonFlag>().json;
+  const char* const warning =
+      "these are the model's training data, so the figures flatter it; cross-validate gives honest ones";
+  program::Json result = figures_of(evaluation, [&](int label) { return input.names.at(label); });
+  if (evaluation.on_training_data && json) program::remark(warning);
+  if (evaluation.on_training_data && !json) result["on_training_data"] = warning;
+  program::print(result, json);
   return 0;
 }
 
-int certify(const Settings& settings) {
-  const lvq::ThreadLimit limit(settings.threads);
-  const CertifySettings& c = settings.certify;
-  lvq::require(c.epsilon >= 0 && lvq::detail::is_finite(c.epsilon), "--epsilon must be >= 0 and finite");
-  const ModelPointer model = open_model(settings.model_file);
-  const lvq::Geometry geometry = lvq::geometry_of(*model, "certificate");
-  const auto input = read_labelled(*model, settings.data);
-  lvq::CertifyOptions options = {.norm = c.norm == "2" ? lvq::Norm::euclidean : lvq::Norm::maximum};
-  if (!c.box.empty()) options.box = {c.box.at(0), c.box.at(1)};
-  const lvq::Certificates proved = lvq::certify(*model, input.data.samples(), input.y, options);
+struct CertifyFlags {
+  Number epsilon, margin;
+  std::string norm = "2";
+  std::optional<lvq::Box> box;
+  bool each = false;
+
+  void fields(const lvq::Archive& archive) {
+    archive("epsilon", epsilon,
+            {"epsilon", "The size of change to certify, in the data's units", lvq::at_least(0)});
+    archive.choice("norm", norm, {"2", "inf"}, {"norm", "In which a change is measured"});
+    archive("box", box, {"box", "Changed samples stay inside it"});
+    archive("margin", margin,
+            {"margin",
+             "Of the margin error, in the model's own norm; by default epsilon, if that is the same norm",
+             lvq::at_least(0)});
+    archive("each", each, {"each", "Prints each sample's radius as CSV"});
+  }
+};
+
+int certify(const Arguments& arguments) {
+  const auto flags = arguments.get<CertifyFlags>();
+  const bool json = arguments.get<JsonFlag>().json;
+  const double epsilon = flags.epsilon.value_or(0);
+  lvq::require(!flags.each || (!json && !flags.margin), "`each` goes with neither `json` nor `margin`");
+  const std::unique_ptr<Model> model = arguments.model();
+  lvq::require(!flags.margin || lvq::has_one_norm(*model),
+               "`margin` does not apply to a model whose prototypes share no norm");
+  const Input input = arguments.data_for(*model, true);
+  const lvq::Certificates proved =
+      lvq::certify(*model, input.data, input.y,
+                   {.norm = flags.norm == "2" ? lvq::Norm::euclidean : lvq::Norm::maximum, .box = flags.box});
   std::optional<lvq::HypothesisMargins> margins;
-  if (lvq::has_one_norm(geometry)) margins = lvq::hypothesis_margins(*model, input.data.samples(), input.y);
-  lvq::require(!c.margin || margins, "--margin does not apply to local matrices, which share no norm");
-  lvq::require(c.margin.value_or(0) >= 0, "--margin must be >= 0");
-  if (c.each) {
-    Table table(std::ssize(input.y));
+  if (lvq::has_one_norm(*model)) margins = lvq::hypothesis_margins(*model, input.data, input.y);
+  if (proved.holds_fixed)
+    program::remark("only numbers may change: the radii hold categories and gaps fixed");
+  if (flags.each) {
+    Table table;
     table.add_numbers("radius", proved.radius);
-    table.add("exact", [&](lvq::Index i) {
-      return std::string(proved.exact[static_cast<std::size_t>(i)] ? "1" : "0");
-    });
-    table.add("certified",
-              [&](lvq::Index i) { return std::string(proved.radius.data()[i] > c.epsilon ? "1" : "0"); });
+    table.add_number("exact", [&](Index i) { return proved.exact[static_cast<std::size_t>(i)] ? 1 : 0; });
+    table.add_number("certified", [&](Index i) { return proved.radius.data()[i] > epsilon ? 1 : 0; });
     if (margins) table.add_numbers("hypothesis_margin_" + margins->norm, margins->margins);
-    table.print();
+    table.add_identifiers(input.data.identifiers);
+    std::cout << table.header() << table.rows(0, std::ssize(input.y));
     return 0;
   }
   program::Json result = {
       {"accuracy", proved.accuracy},
-      {"certified_accuracy", proved.certified_accuracy(c.epsilon)},
+      {"certified_accuracy", proved.certified_accuracy(epsilon)},
       {"median_radius", proved.median_radius()},
-      {"epsilon", c.epsilon},
-      {"norm", c.norm},
+      {"epsilon", epsilon},
+      {"norm", flags.norm},
       {"method", proved.method},
       {"exact", std::find(proved.exact.begin(), proved.exact.end(), false) == proved.exact.end()}};
+  if (proved.holds_fixed) result["held_fixed"] = "categories and gaps";
   if (margins) {
     program::Json& own = result["hypothesis_margin"];
-    own = {{"norm", margins->norm}, {"median", lvq::median(margins->margins)}};
-    if (c.margin || margins->norm == (c.norm == "2" ? "euclidean" : "maximum"))
-      own["margin_error"] = margins->error(c.margin.value_or(c.epsilon));
+    own = {{"norm", margins->norm}, {"median", lvq::detail::median(margins->margins)}};
+    if (flags.margin || margins->norm == (flags.norm == "2" ? "euclidean" : "maximum"))
+      own["margin_error"] = margins->error(flags.margin.value_or(epsilon));
   }
-  program::print(result, settings.json);
+  program::print(result, json);
   return 0;
 }
 
-int report(const Settings& settings) {
-  const lvq::ThreadLimit limit(settings.threads);
-  check_output(settings);
-  const ModelPointer model = open_model(settings.model_file);
-  const auto input = read_labelled(*model, settings.data);
-  const lvq::plot::Subject<float> subject(*model, input.data.samples(), input.y, input.names);
+struct ReportFlags {
+  std::string out;
+  void fields(const lvq::Archive& archive) { archive("out", out, {"out", "The HTML file"}); }
+};
+
+int report(const Arguments& arguments) {
+  const auto flags = arguments.get<ReportFlags>();
+  arguments.check_output(flags.out);
+  const std::unique_ptr<Model> model = arguments.model();
+  const Input input = arguments.data_for(*model, true);
+  const lvq::plot::Subject<float> subject(*model, input.data, input.y, input.names);
   lvq::io::write_file(
-      settings.out,
-      lvq::plot::report(subject, std::filesystem::path(settings.data.path).filename().string()));
+      flags.out, lvq::plot::report(subject, std::filesystem::path(arguments.data_file).filename().string()));
   return 0;
 }
 
-int export_c(const Settings& settings) {
-  check_output(settings);
-  lvq::io::write_file(settings.out, lvq::io::c_header(*open_model(settings.model_file), settings.prefix));
+struct ExportFlags {
+  std::string out, name = "model";
+  void fields(const lvq::Archive& archive) {
+    archive("out", out, {"out", "The header"});
+    archive("name", name, {"name", "The prefix of PREFIX_predict and PREFIX_labels"});
+  }
+};
+
+int export_c(const Arguments& arguments) {
+  const auto flags = arguments.get<ExportFlags>();
+  arguments.check_output(flags.out);
+  lvq::io::write_file(flags.out, lvq::io::c_header(*arguments.model(), flags.name));
   return 0;
+}
+
+}  // namespace
+
+std::vector<Command> model_commands() {
+  return {{"predict",
+           "Print each sample's label as CSV",
+           Need::yes,
+           Need::yes,
+           {flags_of<PredictFlags>("Further columns")},
+           {},
+           predict},
+          {"evaluate",
+           "Print the accuracy and the figures of each class",
+           Need::yes,
+           Need::yes,
+           {flags_of<JsonFlag>()},
+           {},
+           evaluate},
+          {"certify",
+           "Prove how far each sample may change",
+           Need::yes,
+           Need::yes,
+           {flags_of<CertifyFlags>(), flags_of<JsonFlag>()},
+           {"epsilon"},
+           certify},
+          {"report",
+           "Write a page of pictures of the model",
+           Need::yes,
+           Need::yes,
+           {flags_of<ReportFlags>()},
+           {"out"},
+           report},
+          {"export",
+           "Write a vector model as one C99 header",
+           Need::yes,
+           Need::no,
+           {flags_of<ExportFlags>()},
+           {"out"},
+           export_c}};
 }
 
 }  // namespace cli

@@ -7,6 +7,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <utility>
 
 #include "lvq/core/error.hpp"
 
@@ -21,6 +22,14 @@ inline std::string printable(std::string text) {
   return text;
 }
 
+/// What a user should know, beside the result. It is printed if the command succeeds, since a mistake is one
+/// line.
+inline std::string& remarks() {
+  static std::string lines;
+  return lines;
+}
+inline void remark(const std::string& line) { remarks() += printable(line) + '\n'; }
+
 inline std::string as_text(const Json& value) {
   if (value.is_string()) return printable(value.get<std::string>());
   if (value.is_number_float()) return lvq::detail::concat(value.get<double>());
@@ -33,20 +42,21 @@ inline std::string as_text(const Json& value) {
 }
 
 /// As JSON, or a line per entry, with nested lists indented below it.
-inline void print(const Json& result, bool as_json) {
+inline void print(const Json& result, bool as_json, std::ostream& out = std::cout) {
+  std::cerr << std::exchange(remarks(), {});
   if (as_json) {
-    std::cout << result.dump() << '\n';
+    out << result.dump() << '\n';
     return;
   }
   for (const auto& item : result.items()) {
     const Json& value = item.value();
-    std::cout << item.key() << ':';
+    out << item.key() << ':';
     if (value.is_array() && !value.empty() && value.front().is_structured()) {
-      for (const Json& row : value) std::cout << "\n  " << as_text(row);
+      for (const Json& row : value) out << "\n  " << as_text(row);
     } else {
-      std::cout << ' ' << as_text(value);
+      out << ' ' << as_text(value);
     }
-    std::cout << '\n';
+    out << '\n';
   }
 }
 
@@ -55,6 +65,7 @@ inline int run(const char* name, const std::function<int()>& body) {
   try {
     const int status = body();
     lvq::require(static_cast<bool>(std::cout.flush()), "cannot write to standard output");
+    std::cerr << remarks();
     return status;
   } catch (const std::bad_alloc&) {
     std::cerr << name << ": there is not enough memory\n";

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <string>
 
-#include "lvq/training/history.hpp"
+#include "lvq/training/fit_options.hpp"
 
 namespace program {
 
@@ -18,6 +18,21 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() {
     if (drawn_) std::fputs("\r\033[K", stderr);
+  }
+
+  /// The options with callbacks that draw it, and that stop the run unless go_on(). It must outlive them.
+  lvq::FitOptions watching(lvq::FitOptions options, bool (*go_on)()) {
+    options.on_step = [this, go_on](const lvq::Progress& progress) { return update(progress), go_on(); };
+    options.on_search = [this, go_on](double done) { return update(done), go_on(); };
+    return options;
+  }
+
+  void update(double done) {
+    if (!terminal_ || Clock::now() < next_) return;
+    next_ = Clock::now() + std::chrono::milliseconds(100);
+    const std::string bar(static_cast<std::size_t>(16 * std::min(done, 1.0)), '#');
+    std::fprintf(stderr, "\r[%-16s] validating\033[K", bar.c_str());
+    drawn_ = true;
   }
 
   void update(const lvq::Progress& progress) {

@@ -4,8 +4,8 @@
 
 #include <chrono>
 
-#include "lvq/analysis/attacks.hpp"
-#include "lvq/analysis/certify.hpp"
+#include "lvq/analysis/robustness/attacks.hpp"
+#include "lvq/analysis/robustness/certify.hpp"
 #include "reproduce/vectors.hpp"
 
 namespace reproduce {
@@ -34,8 +34,8 @@ inline void audit(const std::string& name, const lvq::Model<float>& model, const
     result["attacks"].push_back({{"model", name},
                                  {"norm", norm},
                                  {"attack", attack},
-                                 {"median", lvq::median(distances)},
-                                 {"threshold_accuracy", lvq::fraction_above(distances, threshold)}});
+                                 {"median", lvq::detail::median(distances)},
+                                 {"threshold_accuracy", lvq::detail::fraction_above(distances, threshold)}});
   };
   const auto compare = [&](const char* norm_name, lvq::Norm norm, double threshold, const Attacks& attacks) {
     std::vector<lvq::AttackResult<float>> all;

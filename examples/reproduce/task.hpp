@@ -5,8 +5,8 @@
 #include "common/models.hpp"
 #include "common/progress_bar.hpp"
 #include "lvq/analysis/metrics.hpp"
-#include "lvq/analysis/splits.hpp"
 #include "lvq/analysis/statistics.hpp"
+#include "lvq/analysis/validation/splits.hpp"
 #include "lvq/io/dataset.hpp"
 #include "reproduce/experiment.hpp"
 
@@ -107,7 +107,7 @@ inline Experiment on_mnist(std::string name, std::optional<double> published, co
 inline Json over_seeds(std::uint64_t count, lvq::FunctionRef<double(std::uint64_t)> run) {
   std::vector<double> runs;
   for (std::uint64_t seed = 0; seed < count; ++seed) runs.push_back(run(seed));
-  return {{"accuracy", lvq::spread_of(runs).mean}, {"runs", runs}};
+  return {{"accuracy", lvq::detail::spread_of(runs).mean}, {"runs", runs}};
 }
 
 }  // namespace reproduce

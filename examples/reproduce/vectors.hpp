@@ -48,7 +48,7 @@ inline Json indian_pines(const Context& context) {
   all.x = lvq::ConstView<float>(cube.values).reshaped(cube.shape[2]).copy();
   lvq::List<lvq::Index> labelled;
   for (lvq::Index i = 0; i < all.x.rows(); ++i) {
-    lvq::standardise_entries(&all.x(i, 0), all.x.cols());
+    lvq::detail::standardise_entries(&all.x(i, 0), all.x.cols());
     all.y.push_back(static_cast<int>(labels.values.data()[i]));
     if (all.y.back() != 0) labelled.push_back(i);
   }
@@ -59,9 +59,12 @@ inline Json indian_pines(const Context& context) {
     std::map<int, int> counts;  // one prototype per 100 samples, and at most 5
     for (const int label : task.train.y) ++counts[label];
     for (auto& [label, count] : counts) count = std::min((count + 99) / 100, 5);
-    models::Gtlvq model(
-        {.dissimilarity = {.tangents = 15}, .squashing = lvq::Hinge{0.3}, .prototype_counts = counts});
-    return task.fit_and_score(model, {.epochs = 20, .batch_size = 64, .seed = seed});
+    models::Gtlvq model({.dissimilarity = {.tangents = 15},
+                         .squashing = lvq::Hinge{0.3},
+                         .prototype_counts = counts,
+                         .scaling = lvq::Scaling::common});
+    return task.fit_and_score(model,
+                              {.epochs = 20, .batch_size = 64, .seed = seed, .pull = 0, .calibrate = false});
   });
 }
 
@@ -76,7 +79,7 @@ inline Json toy(const Context& context, lvq::ToyData<float> (*generate)(lvq::Ind
     return data;
   };
   const Task task(context, draw(500, 1), draw(5000, 2));
-  const lvq::FitOptions options = {.epochs = 100, .batch_size = 24};
+  const lvq::FitOptions options = {.epochs = 100, .batch_size = 24, .pull = 0, .calibrate = false};
   models::Glvq glvq({.prototypes_per_class = points});
   models::LocalGmlvq local({.prototype_counts = sets});
   models::RestrictedGtlvq restricted({.dissimilarity = {.tangents = 1}, .prototype_counts = sets});

@@ -4,3 +4,12 @@
 #include "lvq/models/cbc/cosine.hpp"
 #include "lvq/models/cbc/gaussian.hpp"
 #include "lvq/models/cbc/recipes.hpp"
+
+namespace lvq {
+
+#ifdef LVQ_COMPILED
+extern template class Cbc<Cosine<float>>;
+extern template class Cbc<Gaussian<float>>;
+#endif
+
+}  // namespace lvq

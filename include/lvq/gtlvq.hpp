@@ -9,4 +9,8 @@ namespace lvq {
 template <class T, Squashing S = Softplus, Optimizer O = Adam, Margin M = RelativeDifference>
 using Gtlvq = Classifier<Tangent<T>, S, O, M>;
 
+#ifdef LVQ_COMPILED
+extern template class Classifier<Tangent<float>>;
+#endif
+
 }  // namespace lvq

@@ -7,4 +7,5 @@
 #include "lvq/io/dataset.hpp"
 #include "lvq/io/model_data.hpp"
 #include "lvq/io/model_file.hpp"
+#include "lvq/io/open_model.hpp"
 #include "lvq/plot/report.hpp"

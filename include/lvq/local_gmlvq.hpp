@@ -9,4 +9,8 @@ namespace lvq {
 template <class T, Squashing S = Softplus, Optimizer O = Adam, Margin M = RelativeDifference>
 using LocalGmlvq = Classifier<LocalQuadratic<T>, S, O, M>;
 
+#ifdef LVQ_COMPILED
+extern template class Classifier<LocalQuadratic<float>>;
+#endif
+
 }  // namespace lvq

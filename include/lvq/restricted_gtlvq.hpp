@@ -9,4 +9,8 @@ namespace lvq {
 template <class T, Squashing S = Softplus, Optimizer O = Adam, Margin M = RelativeDifference>
 using RestrictedGtlvq = Classifier<RestrictedTangent<T>, S, O, M>;
 
+#ifdef LVQ_COMPILED
+extern template class Classifier<RestrictedTangent<float>>;
+#endif
+
 }  // namespace lvq

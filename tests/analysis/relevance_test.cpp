@@ -1,6 +1,6 @@
-#include "lvq/analysis/explanation.hpp"
-#include "lvq/analysis/irma.hpp"
-#include "lvq/analysis/prototype_use.hpp"
+#include "lvq/analysis/explanation/explanation.hpp"
+#include "lvq/analysis/explanation/irma.hpp"
+#include "lvq/analysis/explanation/prototype_use.hpp"
 #include "support/zoo.hpp"
 
 namespace relevance_test {
@@ -24,11 +24,12 @@ TEMPLATE_TEST_CASE("relevances find the informative features, whatever their uni
                    models::Grlvq, models::Gmlvq, models::LocalGmlvq) {
   const auto [x, y] = known();
   TestType model;
-  model.fit(x, y, {.epochs = 40});
+  model.fit(x, y, {.epochs = 40, .pull = 0});
   const std::vector<double> r = lvq::mean_diagonal(lvq::relevances(model, x));
   CHECK(std::min(r[1], r[4]) > 1.5 * std::max({r[0], r[2], r[3]}));
   CHECK(r[5] < 1e-12);
-  const lvq::List<lvq::Spread> spread = lvq::relevance_spread(TestType(), x, y, {.folds = 3}, {.epochs = 20});
+  const lvq::List<lvq::Spread> spread =
+      lvq::relevance_spread(TestType(), x, y, {.folds = 3}, {.epochs = 20, .pull = 0});
   CHECK((spread[1].mean > spread[2].mean && spread[1].deviation > 0 && spread[1].deviation < 0.15));
 }
 

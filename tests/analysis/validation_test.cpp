@@ -1,6 +1,6 @@
 #include "lvq/analysis/cross_validation.hpp"
-#include "lvq/analysis/rejection.hpp"
-#include "lvq/analysis/subspace_dimension.hpp"
+#include "lvq/analysis/robustness/rejection.hpp"
+#include "lvq/analysis/validation/subspace_dimension.hpp"
 #include "support/zoo.hpp"
 
 namespace validation_test {
@@ -8,12 +8,15 @@ namespace validation_test {
 using lvq::Index, lvq::Matrix;
 
 TEST_CASE("metrics have their textbook values", "[analysis]") {
-  const lvq::Evaluation e = lvq::compare_labels({1, 1, 1, 7, 1, 7}, {1, 1, 1, 1, 7, 7}, {9});
+  models::Glvq model({.initial_prototypes = Matrix<float>{{0}, {10}, {99}}, .initial_labels = {1, 7, 9}});
+  model.fit(Matrix<float>{{0}, {10}, {99}}, {1, 7, 9}, {.epochs = 0});
+  const lvq::Evaluation e =
+      lvq::evaluate(model, Matrix<float>{{1}, {2}, {3}, {6}, {3}, {9}}, {1, 1, 1, 1, 7, 7});
   CHECK(e.accuracy == Approx(4.0 / 6));
   CHECK(e.balanced_accuracy == Approx(0.625));
   CHECK(e.confusion == Matrix<Index>{{3, 1, 0}, {1, 1, 0}, {0, 0, 0}});
   CHECK((e.classes[0].precision == 0.75 && e.classes[1].recall == 0.5 && !e.classes[2].precision));
-  CHECK(lvq::area_under(lvq::roc_curve({0.9, 0.5, 0.5, 0.1}, {true, true, false, false})) == 0.875);
+  CHECK(e.classes[1].auc == 6.5 / 8);  // a tie counts half
 }
 
 TEST_CASE("splits and folds are stratified and disjoint", "[analysis]") {
@@ -36,12 +39,13 @@ TEST_CASE("cross-validation scales inside each fold, and copes with a class that
           "[analysis][faults]") {
   auto data = test::blobs(60, 4, 3, 4);
   data.y[0] = 9;
-  const auto result = lvq::cross_validate(
-      models::Gmlvq(), data.x, data.y, {.folds = 3, .repeats = 2}, {.epochs = 3},
-      [](const lvq::Model<float>& model, const lvq::Samples<float>& training) {
-        CHECK(test::difference(model.scaler().center(), lvq::mean_row(training.rows().copy())) < 1e-5);
-      });
-  CHECK((result.fold_accuracy.size() == 6 && result.pooled.confusion.sum() == 120));
+  const auto result =
+      lvq::cross_validate(models::Gmlvq(), data.x, data.y, {.folds = 3, .repeats = 2}, {.epochs = 3},
+                          [](const lvq::Model<float>& model, const lvq::Samples<float>& training) {
+                            CHECK(test::difference(model.input().center(),
+                                                   lvq::detail::to_matrix(training).colwise().mean()) < 1e-5);
+                          });
+  CHECK((result.fold_accuracy.size() == 6 && result.pooled.confusion.sum() == 60));
   CHECK((result.accuracy.mean > 0.85 && result.pooled.classes.back().recall == 0));
 }
 
@@ -67,7 +71,7 @@ TEST_CASE("rejection takes the wanted share, and raises the accuracy", "[analysi
   models::Glvq glvq;
   models::CosineCbc cbc;
   glvq.fit(data.x, data.y, {.epochs = 3});
-  cbc.fit(data.x, data.y, {.epochs = 3});
+  cbc.fit(data.x, data.y, {.epochs = 30, .pull = 0, .calibrate = false});
   using enum lvq::Confidence;
   using Case = std::pair<const lvq::Model<float>*, lvq::Confidence>;
   for (const auto& [model, kind] :
@@ -77,6 +81,7 @@ TEST_CASE("rejection takes the wanted share, and raises the accuracy", "[analysi
         lvq::rejected(*model, data.x, {{kind, lvq::rejection_threshold(values, 0.2)}});
     CHECK(std::count(flags.begin(), flags.end(), true) == 60);
     const lvq::Curve curve = lvq::accuracy_rejection_curve(values, model->predict(data.x), data.y);
+    CAPTURE(kind, curve.y[0], curve.y[150]);
     CHECK((curve.y[0] == test::accuracy(*model, data) && curve.y[150] > curve.y[0]));
   }
   CHECK(lvq::rejected(cbc, data.x.topRows(1), {{possibility, 1}, {gap, 0}})[0]);

@@ -1,6 +1,6 @@
 #include "lvq/io/model_file.hpp"
 
-#include "lvq/analysis/prototype_use.hpp"
+#include "lvq/analysis/explanation/prototype_use.hpp"
 #include "support/files.hpp"
 #include "support/zoo.hpp"
 
@@ -79,7 +79,7 @@ TEST_CASE_METHOD(Saved, "any instantiation with the same dissimilarity and scala
   CHECK(other.class_names() == model.class_names());
   CHECK_THROWS_WITH(io::load_model<models::Glvq>(path),
                     contains("model.lvq") && contains("lvq/quadratic, not lvq/squared-euclidean"));
-  CHECK_THROWS_WITH(io::load_model<models::Vector<lvq::Quadratic<double>>>(path),
+  CHECK_THROWS_WITH(io::load_model<lvq::AnyClassifier<lvq::Quadratic<double>>>(path),
                     contains("float, not double"));
 }
 
@@ -95,7 +95,7 @@ TEST_CASE_METHOD(Saved, "a cut, altered or newer file is refused", "[model_file]
   CHECK_THROWS_WITH(io::decode_record(bytes.substr(0, bytes.size() - 1)), contains("cut short"));
   CHECK_THROWS_WITH(io::decode_record(bytes.substr(0, bytes.size() - 1) + 'x'), contains("checksum"));
   CHECK_THROWS_WITH(io::decode_record("length,width,label\n"), contains("not a model file"));
-  CHECK_THROWS_WITH(io::decode_record(bytes.replace(bytes.find(R"(_version":"1)") + 11, 1, "2")),
+  CHECK_THROWS_WITH(io::decode_record(bytes.replace(bytes.find(R"(_version":"2)") + 11, 1, "3")),
                     contains("newer"));
 }
 

@@ -39,7 +39,7 @@ TEST_CASE("LSTM and GRU give PyTorch's outputs", "[layers]") {
     encoder.add_parameters(parameters);
     for (Index i = 0; i < 4; ++i) copy_from_torch(lstm, 4 * i, &parameters[3 * i]);
     encoder.prepare();
-    lvq::StepOrder order;
+    lvq::detail::StepOrder order;
     order.assign({4});
     lvq::RecurrentEncoder<double>::Tape tape;
     const Matrix input = pattern(4, 2, 100),
@@ -72,7 +72,8 @@ TEST_CASE("a convolution equals the plain formula", "[layers]") {
       }
     }
     lvq::Network<double>::Tape tape;
-    CHECK(test::difference(network.forward(images, shape, tape, false).copy(), expected) < 1e-12);
+    CHECK(test::difference(network.forward(images, shape, tape, lvq::LayerMode::predict).copy(), expected) <
+          1e-12);
   });
 }
 

@@ -14,7 +14,7 @@ Matrix outer(const Matrix& a, const Matrix& b) {
 
 TEST_CASE("Procrustes gives the polar factor after small and large steps", "[linalg]") {
   lvq::Random random(1);
-  const Matrix moved = lvq::random_orthonormal<double>(5, 11, random) +
+  const Matrix moved = lvq::detail::random_orthonormal<double>(5, 11, random) +
                        GENERATE(1e-4, 0.02, 3.0) * random.normal<double>(5, 11);
   Matrix basis = moved;
   lvq::procrustes<double>(basis);
@@ -44,7 +44,7 @@ TEST_CASE("principal directions are those of the largest spread", "[linalg]") {
 TEST_CASE("k-means finds the means of separate clusters", "[linalg]") {
   const auto data = test::blobs<double>(300, 4, 3, 30);
   lvq::Random random(1);
-  const Matrix centres = lvq::kmeans(data.x, 3, random);
+  const Matrix centres = lvq::detail::kmeans(data.x, 3, random);
   for (Index i = 0; i < 3; ++i) CHECK((centres.rowwise() - data.x.row(i)).rowwise().norm().minCoeff() < 4);
 }
 
@@ -57,7 +57,7 @@ TEST_CASE("the bounded search finds the dense winner, or declines", "[linalg]") 
           lvq::kernel::product<float>(random.normal<float>(530, 10), random.normal<float>(10, 420));
   const lvq::ConstView<float> points = lvq::ConstView<float>(all).middle_rows(0, 500),
                               samples = lvq::ConstView<float>(all).middle_rows(495, 35);
-  lvq::BoundedSearch<float> search;
+  lvq::detail::BoundedSearch<float> search;
   search.assign(points);
   lvq::Matrix<float> found(35, 500);
   lvq::List<float> slack(35);

@@ -1,5 +1,5 @@
-#include "lvq/analysis/cbc_maps.hpp"
-#include "support/gradient_check.hpp"
+#include "lvq/analysis/explanation/cbc_maps.hpp"
+#include "lvq/checks.hpp"
 #include "support/zoo.hpp"
 
 namespace cbc_test {
@@ -25,8 +25,8 @@ void check_gradients(const typename Model::Options& options) {
   const auto [x, y] = test::strokes<double>(6, shape);
   Model model(options);
   model.fit(x, y, {.epochs = 2});
-  test::check_gradients(model, x, y);
-  test::check_input_gradient(model, x);
+  CHECK_NOTHROW(lvq::check::gradients(model, x, y));
+  CHECK_NOTHROW(lvq::check::input_gradient(model, x));
 }
 
 TEST_CASE("every reasoning form and detection passes the gradient check", "[cbc]") {
@@ -88,7 +88,7 @@ TEST_CASE("under the gradient stop, the extractor learns from the samples' path 
   model.loss(data.x, data.y, &parameters);
   const lvq::Parameter<double>& filters = parameters[parameters.size() - 2];
   CHECK(test::difference(filters.value->rowwise().norm(), Matrix<double>::Ones(3, 1)) < 1e-12);
-  test::check_parameter(filters, [&] {
+  lvq::check::gradient(filters, [&] {
     model.refresh();
     Matrix<double> errors = plain_possibilities(model.extract(data.x), held, model.reasoning());
     for (Index i = 0; i < 6; ++i) errors(i, i % 3) -= 1;

@@ -21,7 +21,9 @@ void survives(const Matrix<float>& x, const std::vector<int>& y, Index prototype
 TEST_CASE("identical rows with different labels, and samples on their prototypes", "[faults]") {
   const lvq::AnyMargin margin =
       GENERATE(as<lvq::AnyMargin>(), lvq::RelativeDifference{}, lvq::HypothesisMargin{});
-  survives(Matrix<float>::Ones(4, 5), {0, 1, 0, 1}, 1, 0.5, margin);
+  Matrix<float> pairs = Matrix<float>::Ones(4, 5);
+  pairs.topRows(2) *= 2;
+  survives(pairs, {0, 1, 0, 1}, 1, 0.5, margin);
   survives(test::blobs(3, 5).x, {0, 1, 2}, 1, 1, margin);
 }
 
@@ -73,10 +75,10 @@ TEST_CASE("the regulariser keeps the matrix from collapsing", "[faults]") {
   const auto data = test::blobs(100, 4, 2, 1);
   const auto volume = [&](double regularization) {
     models::Gmlvq model({.dissimilarity = {.regularization = regularization}});
-    model.fit(data.x, data.y, {.epochs = 100});
+    model.fit(data.x, data.y, {.epochs = 100, .pull = 0});
     const Matrix<double> q = model.dissimilarity().matrix().cast<double>();
     Matrix<double> gram = q.lazyProduct(q.transpose());
-    return lvq::factor_cholesky(gram) ? gram.diagonal().prod() : 0;
+    return lvq::detail::factor_cholesky(gram) ? gram.diagonal().prod() : 0;
   };
   CHECK(volume(0.1) > 0.05);  // at most 1/16, for the identity
   CHECK(volume(0) < 0.01);

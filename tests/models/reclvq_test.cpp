@@ -1,4 +1,4 @@
-#include "support/gradient_check.hpp"
+#include "lvq/checks.hpp"
 #include "support/zoo.hpp"
 
 namespace reclvq_test {
@@ -12,7 +12,7 @@ void check_gradients(const lvq::RecurrentOptions& encoder) {
   options.prototype_lengths = {2, 6};
   lvq::RecLvq<D> model(options);
   model.fit(data.x, data.y, {.epochs = 1});
-  test::check_gradients(model, data.x, data.y);
+  CHECK_NOTHROW(lvq::check::gradients(model, data.x, data.y));
 }
 
 TEST_CASE("every cell, direction and read-out passes the gradient check", "[reclvq][layers]") {
@@ -68,7 +68,7 @@ TEST_CASE("a bad sequence is named by its number", "[reclvq]") {
   auto data = test::waves(4);
   CHECK_THROWS_WITH(data.x.push_back(Matrix<float>(0, 2)), contains("sequence 4 is empty"));
   CHECK_THROWS_WITH(data.x.push_back(Matrix<float>::Zero(5, 3)), contains("sequence 4 has 3 channels"));
-  CHECK_THROWS_WITH(models::Glvq().fit(data.x, data.y), contains("RecLvq"));
+  CHECK_THROWS_WITH(models::Glvq().fit(data.x, data.y), contains("RecLVQ"));
   data.x.push_back(Matrix<float>{{0, 0}, {0, std::numeric_limits<float>::quiet_NaN()}});
   data.y.push_back(0);
   CHECK_THROWS_WITH(models::EuclideanRecLvq().fit(data.x, data.y), contains("sequence 4, step 1, channel 1"));

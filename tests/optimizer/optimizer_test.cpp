@@ -38,7 +38,7 @@ TEMPLATE_TEST_CASE("every optimizer trains the smooth models", "[optimizer]", mo
   for (const lvq::AnyOptimizer& optimizer :
        std::vector<lvq::AnyOptimizer>{lvq::Adam{}, lvq::Sgd{}, lvq::Lbfgs{}}) {
     TestType model({.optimizer = optimizer});
-    const lvq::History history = model.fit(data.x, data.y, {.epochs = 40});
+    const lvq::History history = model.fit(data.x, data.y, {.epochs = 40, .pull = 0});
     CHECK(history.loss.back() < 0.95 * history.loss.front());
     if (lvq::detail::policy_name(optimizer) == "lbfgs")
       CHECK(std::is_sorted(history.loss.rbegin(), history.loss.rend()));

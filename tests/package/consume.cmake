@@ -13,7 +13,7 @@ if(WAY STREQUAL "find_package")
   file(RENAME ${work}/installed ${from})
 elseif(WAY STREQUAL "fetch_content")
   # A repository of the working tree, so that uncommitted changes and source archives are tested too.
-  file(COPY ${SOURCE}/CMakeLists.txt ${SOURCE}/cmake ${SOURCE}/include DESTINATION ${work}/repository)
+  file(COPY ${SOURCE}/CMakeLists.txt ${SOURCE}/cmake ${SOURCE}/include ${SOURCE}/src DESTINATION ${work}/repository)
   run(git -C ${work}/repository init -q -b main)
   run(git -C ${work}/repository add .)
   run(git -C ${work}/repository -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -q -m test)

@@ -54,7 +54,7 @@ def test_cross_validation_and_search(lvq, table):
     result = lvq.json("cross-validate", table, "--model", "glvq", "--folds", 3, "--repeats", 2)
     assert len(result["folds"]) == 6
     assert result["accuracy"] == pytest.approx(sum(result["folds"]) / 6)
-    assert len(lvq.json("cross-validate", table, "--model", "glvq", "--search-prototypes", "1,2")["search"]) == 2
+    assert lvq.json("cross-validate", table, "--model", "glvq", "--search-prototypes", "1,2")["accuracy"] > 0.95
 
 
 def test_certify(lvq, make_images):

@@ -15,7 +15,7 @@ def test_python_opens_a_model_and_can_predict_with_it(lvq, table):
         metadata = file.metadata()
         w, q, center, scale = map(file.get_tensor, ["prototypes", "matrices", "scaling.center", "scaling.scale"])
     fields = json.loads(metadata["fields"])
-    assert (metadata["format_version"], fields["kind"]) == ("1", "lvq/quadratic")
+    assert (metadata["format_version"], fields["kind"]) == ("2", "lvq/quadratic")
     assert fields["feature_names"] == ["width", "noise", "mass"]
     z = (np.loadtxt(table, delimiter=",", skiprows=1, usecols=(1, 2, 3)) - center) / scale
     winners = (((z[:, None] - w) @ q.T) ** 2).sum(2).argmin(1)

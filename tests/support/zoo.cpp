@@ -7,12 +7,12 @@ Zoo<T> vector_models(Index prototypes_per_class, lvq::Scaling scaling, const lvq
                      const lvq::AnyMargin& margin) {
   Zoo<T> zoo;
   const auto add = [&]<class D>(std::type_identity<D> /*type*/, const typename D::Options& options) {
-    zoo.push_back(std::make_unique<models::Vector<D>>(
-        typename models::Vector<D>::Options{.prototypes_per_class = prototypes_per_class,
-                                            .dissimilarity = options,
-                                            .squashing = squashing,
-                                            .margin = margin,
-                                            .scaling = scaling}));
+    zoo.push_back(std::make_unique<lvq::AnyClassifier<D>>(
+        typename lvq::AnyClassifier<D>::Options{.prototypes_per_class = prototypes_per_class,
+                                                .dissimilarity = options,
+                                                .squashing = squashing,
+                                                .margin = margin,
+                                                .scaling = scaling}));
   };
   add(std::type_identity<lvq::SquaredEuclidean<T>>(), {});
   for (const double p : {1.0, 3.0, lvq::infinity}) add(std::type_identity<lvq::Minkowski<T>>(), {p});
@@ -24,6 +24,7 @@ Zoo<T> vector_models(Index prototypes_per_class, lvq::Scaling scaling, const lvq
       {.rank = 3, .regularization = 0.001, .start = lvq::Directions::random, .per_class = true});
   add(std::type_identity<lvq::Tangent<T>>(), {});
   add(std::type_identity<lvq::RestrictedTangent<T>>(), {.tangents = 2, .start = lvq::Directions::random});
+  add(std::type_identity<lvq::Angle<T>>(), {});
   return zoo;
 }
 

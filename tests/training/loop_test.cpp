@@ -118,9 +118,9 @@ TEST_CASE("partial_fit learns from chunks, and the first fixes the classes and t
   for (std::uint64_t chunk = 0; chunk < 20; ++chunk) {
     const auto data = test::blobs(30, 5, 3, 2, chunk);
     model.partial_fit(data.x, data.y);
-    if (chunk == 0) centre = model.scaler().center();
+    if (chunk == 0) centre = model.input().center();
   }
-  CHECK(model.scaler().center() == centre);
+  CHECK(model.input().center() == centre);
   CHECK(test::accuracy(model, test::blobs(200, 5, 3, 2, 77)) > 0.93);
   const auto more = test::blobs(8, 5, 4);
   CHECK_THROWS_WITH(model.partial_fit(more.x, more.y), contains("label 3"));

@@ -11,6 +11,7 @@ TEST_CASE("units do not matter, and prototypes come back in them", "[training]")
   const Matrix<float> moved = data.x.array() * factor + shift;
   for (const auto& model : test::vector_models<float>()) {
     CAPTURE(model->kind(), factor, shift);
+    if (shift != 0 && model->kind() == "lvq/angle") continue;  // an angle depends on the origin
     model->fit(data.x, data.y, {.epochs = 5});
     const double accuracy = test::accuracy(*model, data);
     const Matrix<float> prototypes = model->prototypes();
@@ -39,14 +40,14 @@ TEST_CASE("each scaling has its statistics", "[training]") {
   const Matrix<double> x = 1e6 + 3 * lvq::Random(1).normal<double>(3000, 19).array();
   const Matrix<double> centred = x.rowwise() - x.colwise().mean();
   test::with_each_instruction_set([&] {
-    lvq::Scaler<double> scaler;
-    scaler.fit(x, lvq::detail::indices(3000), lvq::Scaling::per_column);
-    CHECK(test::difference(scaler.center(), x.colwise().mean()) < 1e-12);
-    CHECK(test::difference(scaler.scale(), centred.colwise().norm() / std::sqrt(3000)) < 1e-9);
-    scaler.fit(x, lvq::detail::indices(3000), lvq::Scaling::common);
-    CHECK(scaler.unit() == Approx(centred.norm() / std::sqrt(3000 * 19)));
-    scaler.fit(x, lvq::detail::indices(3000), lvq::Scaling::peak);
-    CHECK(scaler.unit() == x.maxCoeff());
+    const auto map = [&](lvq::Scaling scaling) {
+      return lvq::detail::InputFitter<double>::fit(x, {}, {.scaling = scaling, .table = false});
+    };
+    CHECK(test::difference(map(lvq::Scaling::per_column).center(), x.colwise().mean()) < 1e-12);
+    CHECK(test::difference(map(lvq::Scaling::per_column).scale(),
+                           centred.colwise().norm() / std::sqrt(3000)) < 1e-9);
+    CHECK(map(lvq::Scaling::common).unit() == Approx(centred.norm() / std::sqrt(3000 * 19)));
+    CHECK(map(lvq::Scaling::peak).unit() == x.maxCoeff());
   });
 }
 

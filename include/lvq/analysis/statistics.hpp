@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lvq/core/error.hpp"
+#include "lvq/core/list.hpp"
 
 namespace lvq {
 
@@ -14,8 +15,10 @@ struct Spread {
   double deviation = 0;  ///< the sample standard deviation; 0 for one value
 };
 
+namespace detail {
+
 inline Spread spread_of(const std::vector<double>& values) {
-  require(!values.empty(), "there are no samples");
+  require<DataError>(!values.empty(), "there are no samples");
   const auto count = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
   double squares = 0;
@@ -25,17 +28,25 @@ inline Spread spread_of(const std::vector<double>& values) {
 
 /// The middle value, or the mean of the two middle ones.
 inline double median(std::vector<double> values) {
-  require(!values.empty(), "there are no samples");
+  require<DataError>(!values.empty(), "there are no samples");
   std::sort(values.begin(), values.end());
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 /// The fraction of the values that exceed the threshold.
 inline double fraction_above(const std::vector<double>& values, double threshold) {
-  require(!values.empty(), "there are no samples");
+  require<DataError>(!values.empty(), "there are no samples");
   const auto count =
       std::count_if(values.begin(), values.end(), [&](double value) { return value > threshold; });
   return static_cast<double>(count) / static_cast<double>(values.size());
 }
 
+/// Positions by falling score.
+inline List<Index> by_falling(const List<double>& scores) {
+  List<Index> order = indices(scores.size());
+  sort_by(order, [&](Index a, Index b) { return scores[a] > scores[b]; });
+  return order;
+}
+
+}  // namespace detail
 }  // namespace lvq

@@ -33,6 +33,7 @@ class Archive {
   static Archive setting(const Fields& given, Fields& unused) { return {Mode::setting, &given, &unused}; }
 
   bool loading() const { return mode_ == Mode::reading; }
+  bool saves() const { return mode_ == Mode::writing; }
   bool lists() const { return mode_ == Mode::listing; }
   bool checks() const { return mode_ == Mode::checking; }
   bool is_given(std::string_view flag) const { return mode_ == Mode::setting && find(flag) != nullptr; }
@@ -52,6 +53,16 @@ class Archive {
   void operator()(std::string_view name, Value& value, const Option& option = {}) const {
     Slot slot = {name, option, type_of(value), encode(value), is_optional<Value>, choices_of(value)};
     if (exchange(slot)) decode(slot, value);
+  }
+
+  /// Saves these fields, or loads all that are within this group.
+  void all(Fields& fields) const {
+    for (auto at = fields.begin(); saves() && at != fields.end(); ++at)
+      (*target_)[prefix_ + at->first] = at->second;
+    if (!loading()) return;
+    for (auto at = source_->lower_bound(prefix_); at != source_->end() && at->first.starts_with(prefix_);
+         ++at)
+      fields[at->first.substr(prefix_.size())] = at->second;
   }
 
   /// A name, which must be among the choices if there are any.
@@ -96,6 +107,8 @@ class Archive {
       options_->push_back({flag, std::string(slot.name), std::string(slot.option.help), slot.type,
                            slot.option.limits, slot.choices, slot.value});
     }
+    if (checks() && flag.empty() && !detail::is_finite(slot.option.limits.low))
+      return false;  // a plain field
     if (lists() || (mode_ == Mode::setting && !is_given(flag))) return false;
     if (source_ != nullptr) {
       const Field* const found = find(loading() ? detail::concat(prefix_, slot.name) : flag);

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <initializer_list>
 #include <numeric>
 #include <utility>
 #include <vector>
+
+#include "lvq/core/function_ref.hpp"
 
 namespace lvq {
 
@@ -35,6 +38,11 @@ inline List<Index> indices(Index count) {
   List<Index> all(count);
   std::iota(all.begin(), all.end(), Index{0});
   return all;
+}
+
+/// A stable sort that is compiled once, for all the orders that are not worth a template of their own.
+inline void sort_by(List<Index>& items, FunctionRef<bool(Index, Index)> before) {
+  std::stable_sort(items.begin(), items.end(), before);
 }
 
 constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }

@@ -6,6 +6,12 @@
 
 #include "lvq/core/list.hpp"
 
+// lvq::compiled stands in for the float templates, unless this file's Eigen allocates in another way than the
+// library's does, as it would under -march=native. The file then compiles its own.
+#if defined(LVQ_LINKS_COMPILED) && EIGEN_DEFAULT_ALIGN_BYTES == 16 && !defined(__SANITIZE_ADDRESS__)
+#define LVQ_COMPILED
+#endif
+
 namespace lvq {
 
 /// One sample, prototype or direction per row.
@@ -58,6 +64,15 @@ struct View {
 
 template <class T>
 using ConstView = View<const T>;
+
+/// The chosen values, in the order given.
+template <class Value>
+std::vector<Value> select_rows(const std::vector<Value>& values, const List<Index>& rows) {
+  std::vector<Value> chosen;
+  chosen.reserve(static_cast<std::size_t>(rows.size()));
+  for (const Index row : rows) chosen.push_back(values.data()[row]);
+  return chosen;
+}
 
 /// The chosen rows, in the order given.
 template <class T>

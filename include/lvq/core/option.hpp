@@ -42,6 +42,8 @@ struct Limits {
                                         : detail::concat(value);
     };
     if (!detail::is_finite(low)) return "finite";
+    if (!open_low && !open_high && detail::is_finite(high))
+      return "between " + end(low) + " and " + end(high);
     return (open_low ? "> " : ">= ") + end(low) +
            (detail::is_finite(high) ? (open_high ? " and < " : " and <= ") + end(high) : "");
   }
@@ -67,6 +69,32 @@ struct OptionInfo {
   Limits limits = {};
   std::vector<std::string> choices = {};
   std::optional<Field> usual = {};  ///< the default, unless that depends on the data
+
+  std::string usual_text() const {
+    if (!usual) return {};
+    if (const auto* const number = std::get_if<double>(&*usual))
+      return type == OptionType::truth ? (*number != 0 ? "yes" : "no") : detail::concat(*number);
+    if (const auto* const words = std::get_if<std::vector<std::string>>(&*usual))
+      return words->size() == 1 ? words->front() : "";
+    return usual->index() == 1 ? std::get<std::string>(*usual) : "";
+  }
+
+  std::string values_text() const {
+    std::string text;
+    for (const std::string& choice : choices) text += (text.empty() ? "" : ", ") + choice;
+    if (!text.empty()) return text;
+    const char* const kinds[] = {"yes or no",     "whole number", "number", "text",
+                                 "whole numbers", "numbers",      "texts"};
+    return kinds[static_cast<int>(type)] + (detail::is_finite(limits.low) ? ' ' + limits.text() : "");
+  }
+
+  /// Makes this stand for another model's option of the same flag too.
+  void merge(const OptionInfo& other) {
+    if (usual != other.usual) usual.reset();
+    for (const std::string& choice : other.choices) {
+      if (std::find(choices.begin(), choices.end(), choice) == choices.end()) choices.push_back(choice);
+    }
+  }
 };
 
 }  // namespace lvq

@@ -43,8 +43,9 @@ namespace detail {
 /// to loop, and then takes from the others'.
 class Job final : public ThreadPool::Work {
  public:
-  Job(Index chunks, Index threads, FunctionRef<void(Index)> run)
-      : shares_(threads), left_(chunks), run_(run) {
+  /// Loops inside a chunk may use `nested` threads.
+  Job(Index chunks, Index threads, int nested, FunctionRef<void(Index)> run)
+      : shares_(threads), left_(chunks), run_(run), nested_(nested) {
     for (Index t = 0; t < threads; ++t) {
       shares_[t].next = chunks * t / threads;
       shares_[t].end = chunks * (t + 1) / threads;
@@ -53,7 +54,7 @@ class Job final : public ThreadPool::Work {
 
   void join(Index thread) override {
     const FloatMode mode;
-    const ThreadLimit nested_calls_run_inline(1);
+    const ThreadLimit limit(nested_);
     Index finished = 0;
     for (Index t = 0; t < shares_.size(); ++t) {
       Share& share = shares_[(thread + t) % shares_.size()];
@@ -92,15 +93,16 @@ class Job final : public ThreadPool::Work {
   List<Share> shares_;
   std::atomic<Index> left_;
   FunctionRef<void(Index)> run_;
+  int nested_;
   std::mutex mutex_;
   std::atomic<Index> failed_ = std::numeric_limits<Index>::max();
   std::exception_ptr error_;
 };
 
-inline void run_chunks(Index chunks, Index threads, FunctionRef<void(Index)> run) {
-  const auto job = std::make_shared<Job>(chunks, threads, run);
+inline void run_chunks(Index chunks, Index threads, int nested, FunctionRef<void(Index)> run) {
+  const auto job = std::make_shared<Job>(chunks, threads, nested, run);
   ThreadPool& pool = ThreadPool::instance();
-  pool.offer(job, threads - 1);
+  pool.offer(job, threads - 1, threads * nested - 1);
   job->join(0);
   pool.withdraw(job.get());
   job->finish();
@@ -113,10 +115,20 @@ inline void parallel_for(Index count, Index grain, FunctionRef<void(Index, Index
   const Index chunks = count <= grain ? Index{count > 0} : ceil_div(count, grain);
   const auto run = [&](Index chunk) { body(chunk * grain, std::min(count, (chunk + 1) * grain)); };
   if (chunks > 1 && ThreadLimit::current() > 1) {
-    run_chunks(chunks, std::min<Index>(chunks, ThreadLimit::current()), run);
+    run_chunks(chunks, std::min<Index>(chunks, ThreadLimit::current()), 1, run);
   } else {
     for (Index chunk = 0; chunk < chunks; ++chunk) run(chunk);
   }
+}
+
+/// For a few long tasks, such as folds, that can each keep `width` threads busy or more. The threads are
+/// divided among them.
+inline void parallel_tasks(Index count, Index width, FunctionRef<void(Index)> task) {
+  const FloatMode mode;
+  const Index threads = std::min(count, ThreadLimit::current() / width);
+  if (threads > 1)
+    return run_chunks(count, threads, ThreadLimit::current() / static_cast<int>(threads), task);
+  for (Index i = 0; i < count; ++i) task(i);
 }
 
 /// How many items make a chunk worth handing over, if each touches about `entries` numbers.

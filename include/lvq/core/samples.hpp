@@ -6,64 +6,103 @@
 
 namespace lvq {
 
-/// What every model takes as input: any Eigen matrix with a sample per row, or Sequences.
-/// Row-major data of the model's scalar are read in place; anything else is converted once.
-/// An argument type: like std::string_view, it must not outlive the data.
+/// What every model takes as input: any Eigen matrix with a sample per row, Sequences, or a Dataset.
+/// Row-major data of the model's scalar are read in place; another matrix is converted once.
+/// An argument type: like std::string_view, it must not outlive the data, and a part of it copies none.
 template <class T>
 class Samples {
  public:
-  Samples(ConstView<T> rows) : rows_(rows), count_(rows.rows) {}
-  Samples(const Sequences<T>& sequences)
-      : rows_(sequences.steps()), offsets_(sequences.offsets().data()), count_(sequences.size()) {}
+  /// `facts` says what the columns are, as a Dataset's do.
+  Samples(ConstView<T> rows, const DataFacts* facts = nullptr)
+      : data_(rows.data), count_(rows.rows), cols_(rows.cols), stride_(rows.stride), facts_(facts) {}
+
+  Samples(const Sequences<T>& sequences, const DataFacts* facts = nullptr)
+      : Samples(sequences.steps(), facts) {
+    offsets_ = sequences.offsets().data();
+    count_ = sequences.size();
+  }
+
+  Samples(const StoredRows& stored, const DataFacts* facts = nullptr)
+      : data_(stored.data),
+        count_(stored.rows),
+        cols_(stored.cols),
+        stride_(stored.cols),
+        facts_(facts),
+        storage_(stored.type),
+        divisor_(static_cast<T>(stored.divisor)) {}
 
   Samples(const Dataset<T>& data)
-      : Samples(data.sequences.size() > 0 ? Samples(data.sequences) : Samples(ConstView<T>(data.x))) {}
+      : Samples(data.stored.rows > 0        ? Samples(data.stored, &data)
+                : data.sequences.size() > 0 ? Samples(data.sequences, &data)
+                                            : Samples(data.x, &data)) {
+    require<DataError>(data.groups.empty() || std::ssize(data.groups) == count_, "there are ", count_,
+                       " samples but ", data.groups.size(), " groups");
+  }
 
   template <class Derived>
-  Samples(const Eigen::DenseBase<Derived>& matrix) : count_(matrix.rows()) {
+  Samples(const Eigen::DenseBase<Derived>& matrix) : Samples(ConstView<T>()) {
     if constexpr (std::is_same_v<typename Derived::Scalar, T> && bool(Derived::IsRowMajor) &&
                   (Derived::Flags & Eigen::DirectAccessBit) != 0 && Derived::InnerStrideAtCompileTime == 1) {
-      rows_ = {matrix.derived().data(), matrix.rows(), matrix.cols(), matrix.derived().outerStride()};
+      *this =
+          ConstView<T>(matrix.derived().data(), matrix.rows(), matrix.cols(), matrix.derived().outerStride());
     } else {
-      copy_ = std::make_shared<const Matrix<T>>(matrix.derived().matrix().template cast<T>());
-      rows_ = *copy_;
+      const auto copy = std::make_shared<const Matrix<T>>(matrix.derived().matrix().template cast<T>());
+      *this = ConstView<T>(*copy);
+      copy_ = copy;
     }
   }
 
   Index size() const { return count_; }
-  /// Features, or the channels of sequences.
-  Index cols() const { return rows_.cols; }
+  /// Columns, or the channels of sequences.
+  Index cols() const { return cols_; }
   bool ragged() const { return offsets_ != nullptr; }
-  ConstView<T> rows() const { return rows_; }
+  /// A sequence's steps; 1 for a row.
+  Index length(Index i) const { return ragged() ? offsets_[source(i) + 1] - offsets_[source(i)] : 1; }
+  /// Null for a bare matrix.
+  const DataFacts* facts() const { return facts_; }
+  /// Sample i's position in the data that these were taken from.
+  Index source(Index i) const { return chosen_ ? (*chosen_)[first_ + i] : first_ + i; }
 
-  /// One row, or a sequence's steps.
-  ConstView<T> operator[](Index i) const {
-    return ragged() ? rows_.middle_rows(offsets_[i], offsets_[i + 1] - offsets_[i]) : rows_.middle_rows(i, 1);
+  Samples slice(Index first, Index count) const {
+    Samples part = *this;
+    part.first_ += first;
+    part.count_ = count;
+    return part;
+  }
+  Samples operator[](Index i) const { return slice(i, 1); }
+
+  /// The chosen samples, in the order given.
+  Samples select(List<Index> rows) const {
+    for (Index& row : rows) row = source(row);
+    Samples part = *this;
+    part.first_ = 0;
+    part.count_ = rows.size();
+    part.chosen_ = std::make_shared<const List<Index>>(std::move(rows));
+    return part;
   }
 
-  /// Throws, naming the place, if sample i holds NaN or infinity.
-  void require_finite(Index i) const {
-    const ConstView<T> sample = (*this)[i];
-    for (Index t = 0; t < sample.rows; ++t) {
-      const Index column = detail::first_non_finite(sample.row(t), sample.cols);
-      if (column == sample.cols) continue;
-      detail::fail(ragged() ? detail::concat("sequence ", i, ", step ", t, ", channel ")
-                            : detail::concat("row ", i, ", column "),
-                   column, " is ", sample(t, column), ": NaN and infinity are not allowed");
-    }
-  }
+  // How the numbers lie in memory; detail::row_of() reads them.
 
-  /// For a sample that is not finite after scaling.
-  [[noreturn]] void refuse(Index i) const {
-    require_finite(i);
-    detail::fail(ragged() ? "sequence " : "row ", i, " holds values too large for the model's scalar type");
+  Storage storage() const { return storage_; }
+  T divisor() const { return divisor_; }
+  bool in_place() const { return storage_ == own_storage && divisor_ == 1; }
+  const void* address(Index i) const {
+    const Index row = ragged() ? offsets_[source(i)] : source(i);
+    return static_cast<const char*>(data_) + (row * stride_ << static_cast<int>(storage_));
   }
 
  private:
-  std::shared_ptr<const Matrix<T>> copy_;
-  ConstView<T> rows_;
+  static constexpr Storage own_storage = sizeof(T) == 4 ? Storage::float32 : Storage::float64;
+
+  const void* data_;
+  Index count_, cols_, stride_;
+  const DataFacts* facts_;
+  Storage storage_ = own_storage;  // an entry has 2^storage bytes
+  T divisor_ = 1;
   const Index* offsets_ = nullptr;
-  Index count_ = 0;
+  Index first_ = 0;
+  std::shared_ptr<const List<Index>> chosen_;
+  std::shared_ptr<const void> copy_;
 };
 
 }  // namespace lvq

@@ -50,13 +50,13 @@ class ThreadPool {
   int cores() const { return cores_.load(std::memory_order_relaxed); }
   void assume_cores(int count) { cores_ = count > 0 ? count : usable_cores(); }
 
-  /// Asks for up to that many helpers.
-  void offer(const std::shared_ptr<Work>& work, Index helpers) {
+  /// Asks for up to that many helpers. With the loops inside it, the work can use `in_all`.
+  void offer(const std::shared_ptr<Work>& work, Index helpers, Index in_all) {
     std::unique_lock lock(mutex_);
     offers_.push_back({work, helpers});
     open_ = std::ssize(offers_);
     const Index missing = helpers - spinning_;
-    for (; started_ < helpers && !exhausted_; ++started_) start(started_ + 1);
+    for (; started_ < in_all && !exhausted_; ++started_) start(started_ + 1);
     lock.unlock();
     for (Index i = 0; i < missing; ++i) wake_.notify_one();
   }

@@ -1,9 +1,14 @@
 #pragma once
 
+// How a sample is compared with a prototype. A policy derives from DissimilarityBase and defines `name`,
+// `distance` and `add_gradients`; docs/policies.md has an example. Its const methods are called from several
+// threads.
+
 #include <concepts>
 #include <string_view>
 
 #include "lvq/core/archive.hpp"
+#include "lvq/core/buffer.hpp"
 #include "lvq/core/random.hpp"
 #include "lvq/dissimilarity/pairs.hpp"
 #include "lvq/dissimilarity/shape.hpp"
@@ -63,12 +68,6 @@ concept Dissimilarity = std::floating_point<T> && std::copyable<D> &&
   d.project();
 };
 
-/// Optional: one that certificates, relevances and the C export understand.
-template <class D>
-concept Describable = requires(const D& d) {
-  { d.shape() } -> std::same_as<MetricShape>;
-};
-
 template <class Derived, class T>
 class DissimilarityBase {
  public:
@@ -77,8 +76,16 @@ class DissimilarityBase {
 
   static constexpr int degree = 2;               ///< scaling the data by s scales a distance by s^degree
   static constexpr bool learns_scales = false;   ///< if so, columns are scaled one by one by default
+  static constexpr bool keeps_origin = false;    ///< if so, they are not centred by default
   static constexpr bool quadratic_form = false;  ///< a polynomial of degree 2 in the sample
   static constexpr bool smooth = false;          ///< differentiable, and constrained at most to unit norm
+
+  /// Turning the features turns the parameters' rows with them, so wide data can train in the span of the
+  /// rows.
+  static constexpr bool rotates = false;
+  /// The slack after bound_rounding() is a proved bound. If not, that of the shape()'s plain formula is
+  /// added.
+  static constexpr bool bounds_rounding = false;
 
   /// Checks the options against the sizes and remembers those. It allocates no parameter.
   void configure(const Layout& layout) { features_ = layout.features; }
@@ -99,8 +106,7 @@ class DissimilarityBase {
   /// The fast path; by default the plain formula, distance(x, w, k, scratch), whose scratch holds one sample.
   void distances(const Block<T>& block) const {
     detail::parallel_each(block.samples.rows, block.prototypes.rows * features_, [&](Index i) {
-      thread_local List<T> scratch;
-      scratch.resize(features_);
+      detail::Buffer<T> scratch(1, features_);
       for (Index k = 0; k < block.prototypes.rows; ++k) {
         block.distances(i, k) = static_cast<const Derived&>(*this).distance(
             block.samples.row(i), block.prototypes.row(k), k, scratch.data());
@@ -108,9 +114,13 @@ class DissimilarityBase {
     });
   }
 
-  /// A cheaper path for prediction, without encode(): scores that order the prototypes as their distances do,
-  /// at least those within twice the slack of the best. False declines.
-  bool rank(const Block<T>& /*block*/) const { return false; }
+  /// After distances(), which sets the slack for terms that cancel: adds all else that rounding may have
+  /// moved.
+  void bound_rounding(const Block<T>& /*block*/) const {}
+
+  /// A cheaper path for prediction, without encode(): scores and a slack such that the nearest prototype's
+  /// score is within twice the slack of the least. False declines.
+  bool screen(const Block<T>& /*block*/) const { return false; }
 
   /// A term of the loss that depends on the parameters alone; adds its gradient.
   double penalty(GradientViews<T> /*gradients*/) const { return 0; }
@@ -135,6 +145,8 @@ void add_pull(const Backward<T>& backward, const Pair<T>& pair, T factor, const 
   }
 }
 
+namespace detail {
+
 /// Writes x - w for each pair into a row of `out`.
 template <class T>
 View<T> differences(const Backward<T>& backward, PairSpan<T> pairs, View<T> out) {
@@ -146,4 +158,5 @@ View<T> differences(const Backward<T>& backward, PairSpan<T> pairs, View<T> out)
   return out;
 }
 
+}  // namespace detail
 }  // namespace lvq

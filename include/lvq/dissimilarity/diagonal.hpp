@@ -1,11 +1,13 @@
 #pragma once
 
+// d = sum_j r_j (x_j - w_j)^2, with learned relevances r that are non-negative and sum to 1: the
+// dissimilarity of GRLVQ, Hammer and Villmann 2002.
+
 #include "lvq/dissimilarity/concept.hpp"
 #include "lvq/linalg/point_set.hpp"
 
 namespace lvq {
 
-/// d = sum_j r_j (x_j - w_j)^2, with relevances r that are non-negative and sum to 1.
 template <class T>
 class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
  public:
@@ -14,6 +16,7 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
   static constexpr std::string_view name = "diagonal";
   static constexpr bool learns_scales = true;
   static constexpr bool quadratic_form = true;
+  static constexpr bool bounds_rounding = true;
 
   explicit Diagonal(Options /*options*/ = {}) {}
 
@@ -26,7 +29,8 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
                           .rows = 1,
                           .cols = this->features(),
                           .entry_step = 0.5 / n,
-                          .gradient_step = 0.1 / n});
+                          .gradient_step = 0.1 / n,
+                          .stiffness = n * n / 4});
   }
 
   void prepare(ConstView<T> prototypes) {
@@ -77,9 +81,7 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
 
   /// One row, for the scaled features.
   const Matrix<T>& relevances() const { return relevances_; }
-  MetricShape shape() const {
-    return {.kind = MetricShape::Kind::diagonal, .relevances = relevances_.template cast<double>()};
-  }
+  MetricShape shape() const { return {.relevances = relevances_.template cast<double>()}; }
 
  private:
   void reset() { relevances_.setConstant(1, this->features(), 1 / static_cast<T>(this->features())); }
@@ -87,7 +89,7 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
   Matrix<T> relevances_;
   Matrix<T> roots_;
   detail::Buffer<T> weighted_;
-  PointSet<T> points_;
+  detail::PointSet<T> points_;
 };
 
 }  // namespace lvq

@@ -1,11 +1,13 @@
 #pragma once
 
+// d = |Q_k (x - w_k)|^2, with a learned matrix of rank x features for each prototype or class, each kept at
+// trace(Q'Q) = 1: the dissimilarity of local GMLVQ, Schneider et al. 2009. Its boundaries are quadrics.
+
 #include "lvq/dissimilarity/matrix_stack.hpp"
 #include "lvq/linalg/point_set.hpp"
 
 namespace lvq {
 
-/// d = |Q_k (x - w_k)|^2, with a matrix of rank x features for each prototype or class and trace(Q'Q) = 1.
 template <class T>
 class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
  public:
@@ -20,6 +22,8 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
   static constexpr bool learns_scales = true;
   static constexpr bool quadratic_form = true;
   static constexpr bool smooth = true;
+  static constexpr bool rotates = true;
+  static constexpr bool bounds_rounding = true;
 
   explicit LocalQuadratic(Options options = {}) : options_(options) {}
 
@@ -27,17 +31,15 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
     DissimilarityBase<LocalQuadratic, T>::configure(layout);
     const Index n = layout.features;
     owner_ = options_.per_class ? layout.classes : detail::indices(layout.prototypes());
-    q_.configure(owner_.back() + 1, options_.rank.value_or(n <= 64 ? n : 32), n, options_.regularization);
+    q_.configure(owner_.back() + 1, options_.rank, n <= 64 ? n : 32, n, options_.regularization);
   }
 
   void start(const MetricStart<T>& start) { q_.start(start, options_.start); }
   void add_parameters(Parameters<T>& parameters) { parameters.push_back(q_.parameter(!options_.per_class)); }
 
   void fields(const Archive& archive) {
-    archive("rank", options_.rank);
-    archive("regularization", options_.regularization);
-    archive("start", options_.start);
-    archive("per_class", options_.per_class);
+    q_.fields(archive, options_);
+    archive("per_class", options_.per_class, {"per-class", "A class's prototypes share one matrix"});
   }
 
   void prepare(ConstView<T> prototypes) {
@@ -47,8 +49,9 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
       kernel::multiply(prototypes.middle_rows(k, 1), kernel::transposed(q_[owner_[k]]),
                        View<T>(offsets_).middle_rows(k, 1));
     });
-    longest_ = longest_row(prototypes);
   }
+
+  void finish(ConstView<T> prototypes) { q_.finish(prototypes); }
 
   Index code_size() const { return q_.count() * q_.rank(); }
 
@@ -59,17 +62,16 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
   /// All projections Q_k x come from one product.
   void distances(const Block<T>& block) const {
     packed_.multiply(block.samples, block.codes);
-    const T rounding = rounding_of_sum<T>(this->features());
+
     detail::parallel_each(block.samples.rows, offsets_.size() + this->features(), [&](Index i) {
       T* const row = block.distances.row(i);
       kernel::dispatch([&](auto cpu) {
         projected_distances(cpu, row, block.codes.row(i), owner_.data(), ConstView<T>(offsets_));
       });
-      const T drift =
-          rounding * (std::sqrt(kernel::squared_norm(block.samples.row(i), this->features())) + longest_);
-      block.slack[i] = drift * (drift + 2 * std::sqrt(kernel::least(row, block.distances.cols)));
     });
   }
+
+  void bound_rounding(const Block<T>& block) const { q_.bound_rounding(block); }
 
   /// With u = x - w and z = 2 Q u, the gradients are z u' for Q and Q'z for x.
   void add_gradients(const Backward<T>& backward) const {
@@ -77,9 +79,9 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
     backward.for_each_group(
         [&](Index k) { return owner_[k]; }, r * n,
         [&](Index m, PairSpan<T> pairs) {
-          thread_local detail::Buffer<T> difference_buffer;
-          thread_local detail::Buffer<T> projection_buffer;
-          const View<T> u = differences(backward, pairs, difference_buffer.shape(std::ssize(pairs), n));
+          detail::Buffer<T> difference_buffer, projection_buffer;
+          const View<T> u =
+              detail::differences(backward, pairs, difference_buffer.shape(std::ssize(pairs), n));
           const View<T> z = projection_buffer.shape(u.rows, r);
           if (!backward.measured) kernel::multiply(u, kernel::transposed(q_[m]), z);
           for (Index i = 0; i < z.rows; ++i) {
@@ -98,9 +100,9 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
             for (Index i = 1; i < z.rows; ++i) kernel::add_scaled(z.row(0), T{1}, z.row(i), r);
             pairs = pairs.first(1);
           }
-          const Index pulls = std::ssize(pairs);
-          kernel::multiply(z.middle_rows(0, pulls), q_[m], u.middle_rows(0, pulls));
-          for (Index i = 0; i < pulls; ++i) add_pull(backward, pairs.data()[i], T{1}, u.row(i));
+          const Index count = std::ssize(pairs);
+          kernel::multiply(z.middle_rows(0, count), q_[m], u.middle_rows(0, count));
+          for (Index i = 0; i < count; ++i) add_pull(backward, pairs.data()[i], T{1}, u.row(i));
         });
   }
 
@@ -112,16 +114,15 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
     require(prototype >= 0 && prototype < owner_.size(), "there is no prototype ", prototype);
     return q_[owner_[prototype]].copy();
   }
-  MetricShape shape() const { return q_.shape(owner_); }
+  MetricShape shape() const { return {.matrices = unstack(q_.values(), q_.count()), .owner = owner_}; }
 
  private:
   Options options_;
-  MatrixStack<T> q_;
+  detail::MatrixStack<T> q_;
   List<Index> owner_;  // each prototype's matrix
 
   kernel::Packed<T> packed_;
   Matrix<T> offsets_;  // Q_k w_k
-  T longest_ = 0;
 };
 
 }  // namespace lvq

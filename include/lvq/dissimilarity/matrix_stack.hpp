@@ -4,33 +4,37 @@
 
 #include "lvq/dissimilarity/concept.hpp"
 #include "lvq/linalg/cholesky.hpp"
+#include "lvq/linalg/point_set.hpp"
 #include "lvq/linalg/principal_directions.hpp"
 
-namespace lvq {
-
-/// The largest Euclidean length among the rows.
-template <class T>
-T longest_row(ConstView<T> rows) {
-  T square = 0;
-  for (Index i = 0; i < rows.rows; ++i)
-    square = std::max(square, kernel::squared_norm(rows.row(i), rows.cols));
-  return std::sqrt(square);
-}
+namespace lvq::detail {
 
 /// What the quadratic dissimilarities share: `count` matrices Q of rank x features, stacked, each kept at
 /// trace(Q'Q) = 1.
 template <class T>
 class MatrixStack {
  public:
-  void configure(Index count, Index rank, Index features, double regularization) {
-    require(rank >= 1 && rank <= features, "rank must satisfy 1 <= rank <= features, but it is ", rank,
+  /// A rank that was left open is settled once, so it survives a move from the span of wide data to the
+  /// features.
+  void configure(Index count, std::optional<Index> asked, Index usual, Index features,
+                 double regularization) {
+    const Index rank = asked.value_or(rank_ > 0 ? rank_ : usual);
+    require(rank >= 1 && rank <= features, "`rank` must satisfy 1 <= rank <= features, but it is ", rank,
             " with ", features, " features");
-    require(regularization >= 0 && detail::is_finite(regularization), "regularization must be >= 0, but is ",
-            regularization);
     count_ = count;
     rank_ = rank;
     features_ = features;
     regularization_ = regularization;
+  }
+
+  template <class Options>
+  void fields(const Archive& archive, Options& options) {
+    archive("rank", options.rank,
+            {"rank", "Rows of each matrix; by default full for few features", at_least(1)});
+    archive("regularization", options.regularization,
+            {"regularization", "Keeps the matrices from collapsing: a in -a ln det(QQ')", at_least(0)});
+    archive("start", options.start, {"directions", "Where matrices of limited rank and tangents start"});
+    archive("settled_rank", rank_);
   }
 
   /// At full rank the principal directions span everything, so the identity stands in for them.
@@ -54,6 +58,7 @@ class MatrixStack {
             .rows = count_ * rank_,
             .cols = features_,
             .entry_step = 4 / std::sqrt(static_cast<double>(rank_ * features_)),
+            .stiffness = static_cast<double>(rank_),
             .unit_block = rank_,
             .per_prototype = per_prototype};
   }
@@ -73,15 +78,15 @@ class MatrixStack {
   double penalty(View<T> gradient) const {
     if (regularization_ == 0) return 0;
     List<double> terms(count_, 0.0);
-    detail::parallel_each(count_, rank_ * rank_ * features_, [&](Index m) {
+    parallel_each(count_, rank_ * rank_ * features_, [&](Index m) {
       Matrix<double> q = (*this)[m].copy().template cast<double>();
       Matrix<double> gram(rank_, rank_);
       for (Index i = 0; i < rank_; ++i) {
         for (Index j = 0; j <= i; ++j) gram(i, j) = gram(j, i) = kernel::dot(&q(i, 0), &q(j, 0), features_);
         gram(i, i) += 1e-12;  // keeps a collapsed matrix finite
       }
-      require(factor_cholesky(gram),
-              "training diverged: a regularised matrix is singular; lower the learning rate");
+      require<DivergenceError>(factor_cholesky(gram),
+                               "training diverged: a regularised matrix is singular; lower `learning_rate`");
       for (Index j = 0; j < rank_; ++j) terms[m] -= 2 * regularization_ * std::log(gram(j, j));
       if (gradient.empty()) return;
       solve_cholesky(gram, q);
@@ -97,15 +102,31 @@ class MatrixStack {
   const Matrix<T>& values() const { return values_; }
   Matrix<T>& values() { return values_; }
 
-  MetricShape shape(const List<Index>& owner) const {
-    return {
-        .kind = MetricShape::Kind::quadratic, .matrices = unstack(values_, count_, rank_), .owner = owner};
+  void finish(ConstView<T> prototypes) {
+    longest_ = longest_row(prototypes);
+    rounding_ =
+        rounding_bound<T>(features_ + 4) * longest_row(ConstView<T>(values_).reshaped(rank_ * features_));
+  }
+
+  /// How far the computed Qx may be off: coordinate j by rounding_bound(n) |q_j| |x|, so all by that with
+  /// |Q|.
+  T drift(T length) const { return rounding_ * length + underflow_bound<T>; }
+
+  /// If Qx - Qw is off by e, its squared length d is off by e (e + 2 sqrt(d)), and by its own sum's rounding.
+  void bound_rounding(const Block<T>& block) const {
+    for (Index i = 0; i < block.samples.rows; ++i) {
+      const T off = drift(std::sqrt(kernel::squared_norm(block.samples.row(i), features_)) + longest_);
+      const T most = kernel::largest(block.distances.row(i), block.distances.cols) + block.slack[i];
+      block.slack[i] +=
+          off * (off + 2 * std::sqrt(most)) + rounding_bound<T>(rank_ + 4) * most + underflow_bound<T>;
+    }
   }
 
  private:
   Matrix<T> values_;
   Index count_ = 0, rank_ = 0, features_ = 0;
   double regularization_ = 0;
+  T longest_ = 0, rounding_ = 0;
 };
 
-}  // namespace lvq
+}  // namespace lvq::detail

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "lvq/core/buffer.hpp"
 #include "lvq/core/parallel.hpp"
 #include "lvq/core/parameter.hpp"
 
@@ -18,26 +19,23 @@ struct Pair {
 template <class T>
 using PairSpan = std::span<const Pair<T>>;
 
+namespace detail {
+
 /// Orders pairs by prototype, keeping their order otherwise, and drops those without weight.
 template <class T>
-class PairSorter {
- public:
-  PairSpan<T> operator()(const List<Pair<T>>& pairs, Index prototypes) {
-    starts_.resize(prototypes + 1);
-    std::fill(starts_.begin(), starts_.end(), 0);
-    for (const Pair<T>& pair : pairs) starts_[pair.prototype + 1] += pair.weight != 0 ? 1 : 0;
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    sorted_.resize(starts_.back());
-    for (const Pair<T>& pair : pairs) {
-      if (pair.weight != 0) sorted_[starts_[pair.prototype]++] = pair;
-    }
-    return sorted_;
+PairSpan<T> by_prototype(PairSpan<T> pairs, Index prototypes, Buffer<Pair<T>>& buffer) {
+  Buffer<Index> counts;
+  Index* const starts = counts.zeros(1, prototypes + 1).data;
+  for (const Pair<T>& pair : pairs) starts[pair.prototype + 1] += pair.weight != 0 ? 1 : 0;
+  std::partial_sum(starts, starts + prototypes + 1, starts);
+  const View<Pair<T>> sorted = buffer.shape(1, starts[prototypes]);
+  for (const Pair<T>& pair : pairs) {
+    if (pair.weight != 0) sorted.data[starts[pair.prototype]++] = pair;
   }
+  return {sorted.data, static_cast<std::size_t>(sorted.cols)};
+}
 
- private:
-  List<Index> starts_;
-  List<Pair<T>> sorted_;
-};
+}  // namespace detail
 
 /// What a dissimilarity needs to add the gradient of a sum of pairs. An empty target is not wanted.
 template <class T>

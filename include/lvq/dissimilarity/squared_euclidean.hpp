@@ -1,11 +1,12 @@
 #pragma once
 
+// d = |x - w|^2: the dissimilarity of GLVQ, Sato and Yamada 1995.
+
 #include "lvq/dissimilarity/concept.hpp"
 #include "lvq/linalg/bounded_search.hpp"
 
 namespace lvq {
 
-/// d = |x - w|^2
 template <class T>
 class SquaredEuclidean : public DissimilarityBase<SquaredEuclidean<T>, T> {
  public:
@@ -14,6 +15,8 @@ class SquaredEuclidean : public DissimilarityBase<SquaredEuclidean<T>, T> {
   static constexpr std::string_view name = "squared-euclidean";
   static constexpr bool quadratic_form = true;
   static constexpr bool smooth = true;
+  static constexpr bool rotates = true;
+  static constexpr bool bounds_rounding = true;
 
   explicit SquaredEuclidean(Options /*options*/ = {}) {}
 
@@ -26,7 +29,7 @@ class SquaredEuclidean : public DissimilarityBase<SquaredEuclidean<T>, T> {
   void distances(const Block<T>& block) const {
     points_.distances(block.samples, block.prototypes, block.distances, block.slack);
   }
-  bool rank(const Block<T>& block) const {
+  bool screen(const Block<T>& block) const {
     return search_.distances(block.samples, block.prototypes, block.distances, block.slack);
   }
 
@@ -36,7 +39,7 @@ class SquaredEuclidean : public DissimilarityBase<SquaredEuclidean<T>, T> {
       const T* const w = backward.prototypes.row(k);
       if (!backward.prototype_gradient.empty()) {
         kernel::dispatch([&](auto cpu) {
-          add_pulls(cpu, backward.prototype_gradient.row(k), w, backward.samples, pairs);
+          add_attractions(cpu, backward.prototype_gradient.row(k), w, backward.samples, pairs);
         });
       }
       if (backward.sample_gradient.empty()) return;
@@ -50,8 +53,8 @@ class SquaredEuclidean : public DissimilarityBase<SquaredEuclidean<T>, T> {
   MetricShape shape() const { return {}; }
 
  private:
-  PointSet<T> points_;
-  BoundedSearch<T> search_;
+  detail::PointSet<T> points_;
+  detail::BoundedSearch<T> search_;
 };
 
 }  // namespace lvq

@@ -1,5 +1,13 @@
 #pragma once
 
+// The squared distance to a set {w + B' theta} whose learned basis B has orthonormal rows (Saralajew 2020,
+// ch. 3):
+//
+//     Tangent             an affine subspace
+//     RestrictedTangent   the orthotope with |theta_j| <= a_j, for learned bounds a > 0
+//
+// The nearest point has theta = B (x - w), clamped to the bounds.
+
 #include <optional>
 
 #include "lvq/dissimilarity/concept.hpp"
@@ -14,9 +22,6 @@ struct TangentOptions {
   Directions start = Directions::principal;
 };
 
-/// The squared distance to the set {w + B' theta}, whose basis B has orthonormal rows: an affine subspace,
-/// or, if restricted, the orthotope with |theta_j| <= a_j for learned bounds a > 0.
-/// The nearest point has theta = B (x - w), clamped to the bounds.
 template <class T, bool restricted>
 class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
  public:
@@ -24,6 +29,8 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
 
   static constexpr std::string_view name = restricted ? "restricted-tangent" : "tangent";
   static constexpr bool quadratic_form = !restricted;
+  static constexpr bool rotates = true;
+  static constexpr bool bounds_rounding = true;
 
   explicit SetDistance(Options options = {}) : options_(options) {}
 
@@ -32,8 +39,8 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
     // A subspace of full rank holds every point.
     const Index n = layout.features, most = restricted ? n : n - 1;
     count_ = layout.prototypes();
-    r_ = options_.tangents.value_or(std::min(std::clamp<Index>(n / 3, 1, 12), most));
-    require(r_ >= 0 && r_ <= most, "tangents must satisfy 0 <= tangents ", restricted ? "<=" : "<",
+    r_ = options_.tangents.value_or(r_ >= 0 ? r_ : std::min(std::clamp<Index>(n / 3, 1, 12), most));
+    require(r_ >= 0 && r_ <= most, "`tangents` must satisfy 0 <= tangents ", restricted ? "<=" : "<",
             " features, but it is ", r_, " with ", n, " features");
   }
 
@@ -46,7 +53,7 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
       const Matrix<T> members = centred_on(start.members(k), start.prototypes.row(k));
       const Matrix<T> basis = options_.start == Directions::principal
                                   ? principal_directions(members, r_, random)
-                                  : random_orthonormal<T>(r_, this->features(), random);
+                                  : detail::random_orthonormal<T>(r_, this->features(), random);
       bases_.middleRows(k * r_, r_) = basis;
       if constexpr (restricted) {
         const Matrix<T> theta = kernel::product<T>(basis, kernel::transposed(members));
@@ -66,6 +73,8 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
                           .rows = count_ * r_,
                           .cols = this->features(),
                           .entry_step = 0.7 / std::sqrt(n),
+                          .stiffness = 1,
+                          .orthonormal_block = r_,
                           .per_prototype = true});
     if (!restricted) return;
     parameters.push_back({.name = "bounds",
@@ -74,12 +83,16 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
                           .cols = r_,
                           .entry_step = std::sqrt(n),
                           .gradient_step = n,
+                          .stiffness = 1,
                           .per_prototype = true});
   }
 
   void fields(const Archive& archive) {
-    archive("tangents", options_.tangents);
-    archive("start", options_.start);
+    archive(
+        "tangents", options_.tangents,
+        {"tangents", "Of each set-prototype; by default a third of the features, from 1 to 12", at_least(0)});
+    archive("start", options_.start, {"directions", "Where matrices of limited rank and tangents start"});
+    archive("settled_tangents", r_);
   }
 
   void prepare(ConstView<T> prototypes) {
@@ -91,9 +104,23 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
     });
   }
 
+  /// With s = |x| + |w| and g = rounding_bound(n): each of the r coordinates is off by 2 g s at most, so the
+  /// spanned square, whose slope is at most 2 s, by 4 sqrt(r) g s^2, and by r roundings of its own. Bases
+  /// that miss being orthonormal by a defect move theta by that times s, and so the square by twice that
+  /// times s^2.
+  void finish(ConstView<T> prototypes) {
+    List<T> defects(count_);
+    detail::parallel_each(count_, r_ * r_ * prototypes.cols,
+                          [&](Index k) { defects[k] = detail::orthonormality_defect(rows_of(k)); });
+    const T defect = kernel::largest(defects.data(), count_);
+    const T off =
+        2 * std::sqrt(static_cast<T>(r_)) * detail::rounding_bound<T>(prototypes.cols + 4) + 2 * defect;
+    rounding_ = off * (2 + off) * (1 + defect) + 2 * detail::rounding_bound<T>(2 * r_ + 8);
+    longest_ = detail::longest_row(prototypes);
+  }
+
   Index code_size() const { return count_ * r_; }
 
-  /// Leaves the residual, x less its nearest point of the set, in `scratch`.
   T distance(const T* x, const T* w, Index k, T* scratch) const {
     const Index n = this->features();
     kernel::difference(scratch, T{1}, x, w, n);
@@ -113,8 +140,14 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
       kernel::dispatch([&](auto cpu) {
         subtract_spans(cpu, block.distances.row(i), theta, restricted ? bounds_.data() : nullptr);
       });
-      block.slack[i] *= 3;  // the spans cancel too
     });
+  }
+
+  void bound_rounding(const Block<T>& block) const {
+    for (Index i = 0; i < block.samples.rows; ++i) {
+      const T reach = std::sqrt(kernel::squared_norm(block.samples.row(i), this->features())) + longest_;
+      block.slack[i] += rounding_ * reach * reach;
+    }
   }
 
   /// With the residual e = x - w - B' theta, the gradients are 2e for x, -2 theta e' for B, and -2 times
@@ -124,9 +157,9 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
     const View<T> basis_gradient = backward.metric_gradient[0];
     const View<T> bound_gradient = restricted ? backward.metric_gradient[1] : View<T>();
     backward.for_each_prototype(3 * (r_ + 1) * n, [&](Index k, PairSpan<T> pairs) {
-      thread_local detail::Buffer<T> residual_buffer;
-      thread_local detail::Buffer<T> theta_buffer;
-      const View<T> residuals = differences(backward, pairs, residual_buffer.shape(std::ssize(pairs), n));
+      detail::Buffer<T> residual_buffer, theta_buffer;
+      const View<T> residuals =
+          detail::differences(backward, pairs, residual_buffer.shape(std::ssize(pairs), n));
       const View<T> theta = theta_buffer.shape(residuals.rows, r_);
       if (!backward.measured) kernel::multiply(residuals, kernel::transposed(rows_of(k)), theta);
       for (Index i = 0; i < theta.rows; ++i) {
@@ -167,21 +200,8 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
   /// A row per prototype, in scaled units.
   const Matrix<T>& bounds() const requires restricted { return bounds_; }
 
-  /// The offset B' theta of a random point of the set: theta is uniform within the bounds, or else normal
-  /// with the given deviation.
-  void draw(Index k, double deviation, Random& random, T* offset) const {
-    std::fill_n(offset, this->features(), T{0});
-    for (Index j = 0; j < r_; ++j) {
-      const double theta = restricted ? random.uniform(-1, 1) * bounds_(k, j) : deviation * random.normal();
-      kernel::add_scaled(offset, static_cast<T>(theta), rows_of(k).row(j), this->features());
-    }
-  }
-
   MetricShape shape() const {
-    return {.kind = restricted ? MetricShape::Kind::orthotope : MetricShape::Kind::tangent,
-            .matrices = unstack(bases_, count_, r_),
-            .owner = detail::indices(count_),
-            .bounds = bounds_.template cast<double>()};
+    return {.bases = unstack(bases_, count_), .bounds = bounds_.template cast<double>()};
   }
 
  private:
@@ -192,13 +212,14 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
 
   Options options_;
   Index count_ = 0;
-  Index r_ = 0;
+  Index r_ = -1;     // settled once, like a matrix's rank
   Matrix<T> bases_;  // stacked, r_ rows per prototype
   Matrix<T> bounds_;
 
-  PointSet<T> points_;
+  detail::PointSet<T> points_;
   kernel::Packed<T> packed_;
   List<T> offsets_;  // -B w
+  T rounding_ = 0, longest_ = 0;
 };
 
 template <class T>

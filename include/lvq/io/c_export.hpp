@@ -4,10 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "lvq/analysis/plain_geometry.hpp"
+#include "lvq/analysis/geometry.hpp"
 
 namespace lvq::io {
-namespace c_export {
+namespace detail {
+
+using namespace lvq::detail;
 
 /// Anything but plain ASCII becomes an octal escape, so no text can end the literal or form a trigraph.
 inline std::string string_literal(std::string_view text) {
@@ -77,8 +79,8 @@ class Writer {
 inline std::string distance_code(const MetricShape& metric, Index rank) {
   const std::string each = "  for (j = 0; j < @_WIDTH; ++j) ", gap = "(u[j] < 0 ? -u[j] : u[j])";
   std::string squares = each + "d += u[j] * u[j];\n";
-  if (metric.kind == MetricShape::Kind::diagonal) return each + "d += @_relevances[j] * u[j] * u[j];\n";
-  if (metric.kind == MetricShape::Kind::minkowski && metric.p != 2) {
+  if (metric.relevances.size() > 0) return each + "d += @_relevances[j] * u[j] * u[j];\n";
+  if (metric.p != 2) {
     if (metric.p == 1) return each + "d += " + gap + ";\n";
     std::string largest = each + "d = " + gap + " > d ? " + gap + " : d;\n";
     if (!detail::is_finite(metric.p)) return largest;
@@ -90,8 +92,8 @@ inline std::string distance_code(const MetricShape& metric, Index rank) {
   std::string code = detail::concat("  int i;\n  for (i = 0; i < ", rank, "; ++i) {\n",
                                     "    const @_real *row = @_matrices + ((long)@_owners[k] * ", rank,
                                     " + i) * @_FEATURES;\n", "    @_real t = @_dot(row, u);\n");
-  if (metric.kind == MetricShape::Kind::quadratic) return code + "    d += t * t;\n  }\n";
-  if (metric.kind == MetricShape::Kind::orthotope) {
+  if (!metric.matrices.empty()) return code + "    d += t * t;\n  }\n";
+  if (metric.bounds.size() > 0) {
     code += detail::concat("    const @_real bound = @_bounds[(long)k * ", rank, " + i];\n",
                            "    t = t > bound ? bound : (t < -bound ? -bound : t);\n");
   }
@@ -110,7 +112,7 @@ static inline @_real @_dot(const @_real *a, const @_real *b) {
 inline constexpr std::string_view search_code = R"(  for (k = 0; k < @_PROTOTYPES; ++k) {
     @_real d;
     for (j = 0; j < @_WIDTH; ++j) u[j] = z[j] - @_prototypes[(long)k * @_WIDTH + j];
-    d = @_distance(u, k);
+    d = @_rule[2 * @_classes[k]] * @_distance(u, k) + @_rule[2 * @_classes[k] + 1];
     if (k == 0 || d < least) {
       least = d;
       best = k;
@@ -131,7 +133,7 @@ static inline const char *@_feature_name(int j) { return @_feature_names[j]; }
 #endif
 )";
 
-}  // namespace c_export
+}  // namespace detail
 
 /// A vector model as one C99 header that allocates nothing. It defines `int PREFIX_predict(const float *x)`,
 /// which takes raw features and gives an index into PREFIX_labels[].
@@ -142,39 +144,49 @@ std::string c_header(const Model<T>& model, const std::string& prefix = "model")
               std::all_of(prefix.begin(), prefix.end(),
                           [&](char c) { return letter(c) || c == '_' || (c >= '0' && c <= '9'); }),
           "the prefix must be a letter followed by letters, digits and underscores");
-  const Geometry g = geometry_of(model, "C export");
-  require(sizeof(T) == 4 || (g.center.array().abs() <= 1e5 * g.scale.array()).all(),
+  const detail::Geometry g = detail::geometry_of(model, "C export");
+  const InputMap<T>& input = model.input();
+  require(input.plain() && !g.shape().angular, "the C export takes plain numbers, and no angles");
+  require(sizeof(T) == 4 || (input.center().array().abs() <= 1e5 * input.scale().array()).all(),
           "the header takes float, which would blur these data: a feature's centre is over 100,000 times its "
           "spread; subtract the offset before training");
-  const MetricShape& metric = g.metric;
-  const Index rank = metric.matrices.empty() ? 0 : metric.matrices[0].rows();
+  const MetricShape& metric = g.shape();
+  const List<Matrix<double>>& matrices = metric.matrices.empty() ? metric.bases : metric.matrices;
+  const Index rank = matrices.empty() ? 0 : matrices[0].rows();
   // One matrix for all is applied to the sample once, and to the prototypes here.
-  const bool projected = metric.kind == MetricShape::Kind::quadratic && metric.matrices.size() == 1;
-  const std::string distance = c_export::distance_code(metric, projected ? 0 : rank);
+  const bool projected = metric.matrices.size() == 1;
+  const std::string distance = detail::distance_code(metric, projected ? 0 : rank);
 
-  c_export::Writer<T> out(prefix);
+  detail::Writer<T> out(prefix);
   out.code(
       "/* A nearest-prototype classifier, written by lvq. Call @_predict. */\n#ifndef @_LVQ_H\n#define "
       "@_LVQ_H\n\n");
   if (distance.find("pow(") != std::string::npos) out.code("#include <math.h>\n\n");
-  out.code(detail::concat("#define @_FEATURES ", g.features(), "\n#define @_CLASSES ", g.labels.size(),
-                          "\n#define @_PROTOTYPES ", g.classes.size(), "\n#define @_WIDTH ",
-                          projected ? rank : g.features(), " /* of a stored prototype */\n\ntypedef ",
-                          sizeof(T) == 4 ? "float" : "double", " @_real;\n\n"));
+  out.code(detail::concat(
+      "#define @_FEATURES ", input.features(), "\n#define @_CLASSES ", model.labels().size(),
+      "\n#define @_PROTOTYPES ", g.classes.size(), "\n#define @_WIDTH ", projected ? rank : input.features(),
+      " /* of a stored prototype */\n\ntypedef ", sizeof(T) == 4 ? "float" : "double", " @_real;\n\n"));
   out.strings("labels", model.class_names());
   out.strings("feature_names", model.feature_names());
   out.integers("classes", g.classes);
-  out.reals("center", {g.center});
-  out.reals("factor", {g.scale.cwiseInverse()});
+  out.reals("center", unstack(input.center(), 1));
+  out.reals("factor", unstack(input.factor(), 1));
+  const bool clips = input.low().size() > 0;
+  if (clips) out.reals("low", unstack(input.low(), 1));
+  if (clips) out.reals("high", unstack(input.high(), 1));
+  Matrix<double> rule(model.labels().size(), 2);
+  for (Index c = 0; c < rule.rows(); ++c) rule.row(c) << g.rule.factor(c), g.rule.offset(c);
+  out.reals("rule", {rule});
   out.reals("prototypes",
-            {projected ? kernel::product<double>(g.prototypes, kernel::transposed(metric.matrices[0]))
-                       : g.prototypes});
-  if (metric.kind == MetricShape::Kind::diagonal) out.reals("relevances", {metric.relevances});
+            {projected ? kernel::product<double>(g.metric->prototypes, kernel::transposed(metric.matrices[0]))
+                       : g.metric->prototypes});
+  if (metric.relevances.size() > 0) out.reals("relevances", {metric.relevances});
   if (rank > 0) {
-    if (metric.kind == MetricShape::Kind::orthotope) out.reals("bounds", {metric.bounds});
-    if (!projected) out.integers("owners", metric.owner);
-    out.reals("matrices", metric.matrices);
-    out.code(c_export::dot_code);
+    if (metric.bounds.size() > 0) out.reals("bounds", {metric.bounds});
+    if (!projected)
+      out.integers("owners", metric.matrices.empty() ? detail::indices(g.classes.size()) : metric.owner);
+    out.reals("matrices", matrices);
+    out.code(detail::dot_code);
   }
   out.code(
       "\n/* u is the sample less prototype k. */\nstatic inline @_real @_distance(@_real *u, int k) {\n  "
@@ -191,12 +203,16 @@ static inline int @_predict(const float *x) {
     if (!(z[j] * 0 <= 0)) return -1;
   }
 )");
+  if (clips)
+    out.code(
+        "  for (j = 0; j < @_FEATURES; ++j) z[j] = z[j] < @_low[j] ? @_low[j] : (z[j] > @_high[j] ? "
+        "@_high[j] : z[j]);\n");
   if (projected) {
     out.code(
         "  for (j = 0; j < @_WIDTH; ++j) u[j] = @_dot(@_matrices + (long)j * @_FEATURES, z);\n"
         "  for (j = 0; j < @_WIDTH; ++j) z[j] = u[j];\n");
   }
-  out.code(c_export::search_code);
+  out.code(detail::search_code);
   return out.text;
 }
 

@@ -13,7 +13,7 @@
 #include "lvq/core/error.hpp"
 #include "lvq/core/matrix.hpp"
 
-namespace lvq::io::safetensors {
+namespace lvq::io::detail::safetensors {
 
 static_assert(std::endian::native == std::endian::little, "Model files need a little-endian processor.");
 
@@ -49,18 +49,18 @@ std::string encode(const Metadata& metadata, const std::map<std::string, Matrix<
 class Reader {
  public:
   explicit Reader(std::string_view bytes) {
-    require(bytes.size() > 8 && bytes[8] == '{', "it is not a model file");
+    require<FileError>(bytes.size() > 8 && bytes[8] == '{', "it is not a model file");
     std::uint64_t length = 0;
     std::memcpy(&length, bytes.data(), 8);
-    require(length <= 100'000'000, "it is not a model file");
-    require(length <= bytes.size() - 8, "the file is cut short");
+    require<FileError>(length <= 100'000'000, "it is not a model file");
+    require<FileError>(length <= bytes.size() - 8, "the file is cut short");
     header_ = Json::parse(bytes.substr(8, length));
     data_ = bytes.substr(8 + length);
     if (header_.contains("__metadata__")) metadata_ = header_.at("__metadata__").get<Metadata>();
     header_.erase("__metadata__");
     std::size_t total = 0;  // tensors that overlap could multiply a small file
     for (const Json& entry : header_) total += stored(entry).size();
-    require(total == data_.size(), "the file is damaged: its tensors do not fill it");
+    require<FileError>(total == data_.size(), "the file is damaged: its tensors do not fill it");
   }
 
   /// Empty if the key is absent.
@@ -75,9 +75,9 @@ class Reader {
       const Json& shape = item.value().at("shape");
       const std::string_view bytes = stored(item.value());
       const std::size_t rows = count(shape.at(0)), cols = count(shape.at(1));
-      require(item.value().at("dtype") == dtype<T> && shape.size() == 2 && rows < (1U << 30U) &&
-                  cols < (1U << 30U) && rows * cols * sizeof(T) == bytes.size(),
-              "the file is damaged: a tensor does not match its shape and type");
+      require<FileError>(item.value().at("dtype") == dtype<T> && shape.size() == 2 && rows < (1U << 30U) &&
+                             cols < (1U << 30U) && rows * cols * sizeof(T) == bytes.size(),
+                         "the file is damaged: a tensor does not match its shape and type");
       Matrix<T>& tensor = all[item.key()] = Matrix<T>(static_cast<Index>(rows), static_cast<Index>(cols));
       if (!bytes.empty()) std::memcpy(tensor.data(), bytes.data(), bytes.size());
     }
@@ -86,14 +86,14 @@ class Reader {
 
  private:
   static std::size_t count(const Json& number) {
-    require(number.is_number_unsigned(), "the file is damaged: a size is not a whole number");
+    require<FileError>(number.is_number_unsigned(), "the file is damaged: a size is not a whole number");
     return number.get<std::size_t>();
   }
 
   std::string_view stored(const Json& entry) const {
     const std::size_t begin = count(entry.at("data_offsets").at(0)),
                       end = count(entry.at("data_offsets").at(1));
-    require(begin <= end && end <= data_.size(), "the file is cut short");
+    require<FileError>(begin <= end && end <= data_.size(), "the file is cut short");
     return data_.substr(begin, end - begin);
   }
 
@@ -102,4 +102,4 @@ class Reader {
   std::string_view data_;
 };
 
-}  // namespace lvq::io::safetensors
+}  // namespace lvq::io::detail::safetensors

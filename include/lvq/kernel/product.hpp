@@ -122,7 +122,7 @@ void multiply(const std::type_identity_t<Operand<T>>& a, const std::type_identit
     const ConstView<T> left(a.data, a.rows, a.cols, a.row_step), right(b.data, b.cols, b.rows, b.col_step);
     return dispatch([&](auto cpu) { multiply_rows(cpu, left, right, start, c); });
   }
-  thread_local Packed<T> packed;
+  Packed<T> packed;
   if (a.rows <= 48) {
     packed.borrow(b);
   } else {

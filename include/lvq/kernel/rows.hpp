@@ -12,6 +12,15 @@ T dot(const T* a, const T* b, Index n) {
 }
 
 template <class T>
+double dot_in_double(const T* a, const T* b, Index n) {
+  if constexpr (sizeof(T) == 8) {
+    return dot(a, b, n);
+  } else {
+    return dispatch([&](auto cpu) { return dot_in_double(cpu, a, b, n); });
+  }
+}
+
+template <class T>
 T squared_norm(const T* a, Index n) {
   return dot(a, a, n);
 }
@@ -57,6 +66,18 @@ T least(const T* a, Index n) {
   return dispatch([&](auto cpu) { return least(cpu, a, n); });
 }
 
+/// The largest magnitude.
+template <class T>
+T largest(const T* a, Index n) {
+  return dispatch([&](auto cpu) { return largest(cpu, a, n); });
+}
+
+/// Brings each entry between its ends.
+template <class T>
+void clip(T* x, const T* low, const T* high, Index n) {
+  dispatch([&](auto cpu) { clip(cpu, x, low, high, n); });
+}
+
 /// The position of the first entry that does not exceed the limit, or n.
 template <class T>
 Index first_at_most(const T* a, Index n, T limit) {
@@ -67,6 +88,13 @@ Index first_at_most(const T* a, Index n, T limit) {
 template <class T>
 Index argmin(const T* a, Index n) {
   return n == 1 ? 0 : first_at_most(a, n - 1, least(a, n));
+}
+
+/// The position of the one entry that does not exceed the limit; -1 if there are several, or none.
+template <class T>
+Index only_one_at_most(const T* a, Index n, T limit) {
+  const Index first = first_at_most(a, n, limit), rest = n - first - 1;
+  return rest >= 0 && first_at_most(a + first + 1, rest, limit) == rest ? first : -1;
 }
 
 /// Calls visit(i) for each entry that does not exceed the limit.

@@ -4,7 +4,7 @@
 #include "lvq/core/random.hpp"
 #include "lvq/kernel/product.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 /// y = x W', with a row of W per output: the product inside convolutions, dense layers and recurrent cells.
 template <class T>
@@ -30,9 +30,10 @@ class Linear {
   /// dx = start + dy W
   void backward(ConstView<T> dy, View<T> dx, ConstView<T> start) const { backward_.multiply(dy, dx, start); }
 
+  bool learns(GradientViews<T> gradients) const { return !gradients.of(weights_).empty(); }
   /// dW += dy' x
-  static void add_gradient(ConstView<T> x, ConstView<T> dy, View<T> gradient) {
-    if (!gradient.empty()) kernel::multiply_add(kernel::transposed(dy), x, gradient);
+  void add_gradient(ConstView<T> x, ConstView<T> dy, GradientViews<T> gradients) const {
+    if (learns(gradients)) kernel::multiply_add(kernel::transposed(dy), x, gradients.of(weights_));
   }
 
   Parameter<T> parameter(const std::string& name, bool unit_rows = false) {
@@ -66,4 +67,4 @@ void add_column_sums(std::type_identity_t<ConstView<T>> dy, View<T> gradient) {
   for (Index i = 0; i < dy.rows; ++i) kernel::add_scaled(gradient.data, T{1}, dy.row(i), dy.cols);
 }
 
-}  // namespace lvq
+}  // namespace lvq::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lvq/layers/stage.hpp"
 #include "lvq/layers/window.hpp"
 
 namespace lvq {
@@ -22,13 +23,11 @@ void for_each_pool(const Window& window, const ImageShape& shape, Index images, 
   }
 }
 
-}  // namespace detail
-
 /// The maximum of each channel in each window; `which`, shaped as y, remembers where it was.
 template <class T>
 void max_pool(const Window& window, const ImageShape& shape, std::type_identity_t<ConstView<T>> x, View<T> y,
               View<T> which) {
-  detail::for_each_pool(window, shape, x.rows, [&](Index i, Index out, Index in, const List<Index>& offsets) {
+  for_each_pool(window, shape, x.rows, [&](Index i, Index out, Index in, const List<Index>& offsets) {
     kernel::dispatch(
         [&](auto cpu) { pool(cpu, &y(i, out), &which(i, out), &x(i, in), offsets, shape.channels); });
   });
@@ -38,11 +37,54 @@ void max_pool(const Window& window, const ImageShape& shape, std::type_identity_
 template <class T>
 void max_pool_backward(const Window& window, const ImageShape& shape, std::type_identity_t<ConstView<T>> dy,
                        std::type_identity_t<ConstView<T>> which, View<T> dx) {
-  detail::for_each_pool(
-      window, shape, dx.rows, [&](Index i, Index out, Index in, const List<Index>& offsets) {
-        kernel::dispatch(
-            [&](auto cpu) { unpool(cpu, &dy(i, out), &which(i, out), &dx(i, in), offsets, shape.channels); });
-      });
+  for_each_pool(window, shape, dx.rows, [&](Index i, Index out, Index in, const List<Index>& offsets) {
+    kernel::dispatch(
+        [&](auto cpu) { unpool(cpu, &dy(i, out), &which(i, out), &dx(i, in), offsets, shape.channels); });
+  });
 }
 
+template <class T>
+class MaxPoolStage final : public StageBase<MaxPoolStage<T>, T> {
+ public:
+  explicit MaxPoolStage(const Window& window) : window_(window) {}
+
+  ImageShape output_shape(const ImageShape& input) const override {
+    return window_.checked_output(input, input.channels);
+  }
+  Index stride() const override { return window_.stride; }
+
+  void forward(Pass<T>& pass, View<T> y) const override {
+    max_pool(window_, pass.shape, pass.x, y, pass.saved[0].shape(y.rows, y.cols));
+  }
+
+  void backward(Pass<T>& pass, View<T> dy, View<T> dx, GradientViews<T> /*gradients*/) const override {
+    dx.fill(0);
+    max_pool_backward(window_, pass.shape, dy, pass.saved[0].view(), dx);
+  }
+
+ private:
+  Window window_;
+};
+
+}  // namespace detail
+
+namespace layer {
+
+struct MaxPool {
+  static constexpr std::string_view name = "max-pool";
+  Index size = 2;
+  std::optional<Index> stride = {};  ///< by default the size
+
+  void fields(const Archive& archive) {
+    archive("size", size, {.limits = at_least(1).at_most(1 << 20)});
+    archive("stride", stride, {.limits = at_least(1).at_most(1 << 20)});
+  }
+
+  template <class T>
+  std::unique_ptr<Stage<T>> stage(const ImageShape& /*input*/) const {
+    return std::make_unique<detail::MaxPoolStage<T>>(detail::Window{size, size, stride.value_or(size)});
+  }
+};
+
+}  // namespace layer
 }  // namespace lvq

@@ -17,6 +17,8 @@ inline std::vector<std::string> names_of(Readout /*choice*/) {
   return {"last-state", "last-outputs", "mean", "max"};
 }
 
+namespace detail {
+
 /// Each read-out entry is a weighted sum of outputs, so one walk over those terms serves both directions.
 struct ReadoutPlan {
   Readout kind = Readout::last_state;
@@ -35,9 +37,9 @@ struct ReadoutPlan {
   }
 
   template <class T>
-  void backward(const StepOrder& order, ConstView<T> y, ConstView<T> pulls, View<T> dy) const {
+  void backward(const StepOrder& order, ConstView<T> y, ConstView<T> slopes, View<T> dy) const {
     for_each_term(order, y, [&](Index sequence, Index at, Index row, Index col, Index count, T weight) {
-      kernel::add_scaled(&dy(row, col), weight, &pulls(sequence, at), count);
+      kernel::add_scaled(&dy(row, col), weight, &slopes(sequence, at), count);
     });
   }
 
@@ -73,4 +75,5 @@ struct ReadoutPlan {
   }
 };
 
+}  // namespace detail
 }  // namespace lvq

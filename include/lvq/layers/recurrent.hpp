@@ -8,6 +8,8 @@ namespace lvq {
 enum class Cell { lstm, gru };
 inline std::vector<std::string> names_of(Cell /*choice*/) { return {"lstm", "gru"}; }
 
+namespace detail {
+
 /// One direction of an LSTM or GRU layer of H units. A step's gates are one row of 4H entries:
 ///
 ///              0      H      2H     3H
@@ -19,7 +21,7 @@ template <class T>
 class Recurrent {
  public:
   struct Tape {
-    detail::Buffer<T> gates, states, zeros, carry, earlier;
+    Buffer<T> gates, states, zeros, carry, earlier;
   };
 
   Recurrent(Cell cell, Index inputs, Index units, bool reverse)
@@ -45,7 +47,6 @@ class Recurrent {
     parameters.push_back(state_.parameter(prefix + "state_weights"));
     parameters.push_back(Linear<T>::encoder_parameter(prefix + "bias", bias_, 1, 4 * units_));
   }
-  static constexpr Index parameter_count = 3;
 
   void prepare() {
     input_.prepare();
@@ -92,15 +93,15 @@ class Recurrent {
       }
       if (going_on == 0) continue;
       const Index before = order.row(t - direction_, 0);
-      const View<T> pulls = dy.middle_rows(before, going_on);
+      const View<T> slopes = dy.middle_rows(before, going_on);
       for (Index i = 0; i < going_on && cell_ == Cell::gru; ++i)
-        kernel::add_scaled(pulls.row(i), T{1}, dy.row(first + i), units_);
-      state_.backward(recurrent_part(gates).middle_rows(first, going_on), pulls, pulls);
+        kernel::add_scaled(slopes.row(i), T{1}, dy.row(first + i), units_);
+      state_.backward(recurrent_part(gates).middle_rows(first, going_on), slopes, slopes);
       y.middle_rows(before, going_on).copy_to(earlier.middle_rows(first, going_on));
     }
-    Linear<T>::add_gradient(x, gates.middle_cols(0, width_), gradients[0]);
-    Linear<T>::add_gradient(earlier, recurrent_part(gates), gradients[1]);
-    add_column_sums(gates, gradients[2]);
+    input_.add_gradient(x, gates.middle_cols(0, width_), gradients);
+    state_.add_gradient(earlier, recurrent_part(gates), gradients);
+    add_column_sums(gates, gradients.of(bias_));
     if (!dx.empty()) input_.backward(gates.middle_cols(0, width_), dx, dx);
   }
 
@@ -128,4 +129,5 @@ class Recurrent {
   Matrix<T> bias_;
 };
 
+}  // namespace detail
 }  // namespace lvq

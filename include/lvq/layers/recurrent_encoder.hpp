@@ -31,13 +31,16 @@ struct RecurrentOptions {
   }
 
   void fields(const Archive& archive) {
-    archive("cell", cell);
-    archive("units", units);
-    archive("layers", layers);
-    archive("bidirectional", bidirectional);
-    archive("readout", readout);
-    archive("last_steps", last_steps);
-    archive("latent", latent);
+    const Limits size = at_least(1).at_most(1 << 20);
+    archive("cell", cell, {"cell", "The recurrent cell"});
+    archive("units", units, {"units", "Of each recurrent layer, per direction", size});
+    archive("layers", layers, {"layers", "Recurrent layers", at_least(1).at_most(100)});
+    archive("bidirectional", bidirectional, {"bidirectional", "Reads each series in both directions"});
+    archive("readout", readout,
+            {"readout", "How the steps' outputs become one vector; by default chosen from the lengths"});
+    archive("last_steps", last_steps,
+            {"last-steps", "How many outputs last-outputs takes; by default the longest length", size});
+    archive("latent", latent, {"latent", "Adds a dense layer of this size", size});
   }
 };
 
@@ -49,7 +52,7 @@ class RecurrentEncoder {
 
   struct Tape {
     ConstView<T> input;
-    List<typename Recurrent<T>::Tape> cells;
+    List<typename detail::Recurrent<T>::Tape> cells;
     List<detail::Buffer<T>> outputs;  // of each layer, with the directions side by side
     detail::Buffer<T> vectors;
     detail::Buffer<T> gradients[2];
@@ -59,10 +62,8 @@ class RecurrentEncoder {
   /// The options are resolved. Allocates no weights.
   void configure(const Options& options, Index channels) {
     const Index steps = options.last_steps.value_or(1);
-    require(ImageShape{options.units, steps, 1}.valid() && options.layers >= 1 && options.layers <= 100,
-            "a recurrent encoder needs units and last_steps >= 1, and 1 <= layers <= 100");
     require(!options.last_steps || options.readout == Readout::last_outputs,
-            "last_steps goes only with the last-outputs read-out");
+            "`last_steps` goes only with the last-outputs read-out");
     directions_ = options.bidirectional ? 2 : 1;
     readout_ = {options.readout.value_or(Readout::max), steps, options.units, directions_ * options.units};
     cells_.clear();
@@ -79,7 +80,7 @@ class RecurrentEncoder {
   Index latent_size() const { return latent_; }
 
   void start(Random random) {
-    for (Recurrent<T>& cell : cells_) cell.start(random);
+    for (detail::Recurrent<T>& cell : cells_) cell.start(random);
     dense_.start(random);
   }
 
@@ -92,12 +93,12 @@ class RecurrentEncoder {
   }
 
   void prepare() {
-    for (Recurrent<T>& cell : cells_) cell.prepare();
+    for (detail::Recurrent<T>& cell : cells_) cell.prepare();
     dense_.prepare();
   }
 
   /// A latent vector for each sequence, on the tape. Only with `remember` may backward() follow.
-  ConstView<T> forward(const StepOrder& order, ConstView<T> x, Tape& tape, bool remember) const {
+  ConstView<T> forward(const detail::StepOrder& order, ConstView<T> x, Tape& tape, bool remember) const {
     tape.input = x;
     tape.cells.resize(cells_.size());
     tape.outputs.resize(cells_.size() / directions_);
@@ -111,17 +112,16 @@ class RecurrentEncoder {
     }
     const View<T> vectors = tape.vectors.zeros(order.sequences(), readout_.size());
     readout_.forward(order, x, vectors);
-    return dense_.forward(vectors, vector_shape(), tape.dense, remember);
+    return dense_.forward(vectors, vector_shape(), tape.dense,
+                          remember ? LayerMode::differentiate : LayerMode::predict);
   }
 
-  /// Adds the parameters' gradients and returns the input's, if that is wanted. `pulls` is overwritten.
-  ConstView<T> backward(const StepOrder& order, View<T> pulls, Tape& tape, GradientViews<T> gradients,
-                        bool input_wanted) const {
-    constexpr Index each = Recurrent<T>::parameter_count;
-    const ConstView<T> vector_pulls =
-        dense_.backward(tape.dense, pulls, gradients.from(each * cells_.size()), true);
+  /// Adds the parameters' gradients and returns the input's, if that is wanted. `slopes` is overwritten.
+  ConstView<T> backward(const detail::StepOrder& order, View<T> slopes, Tape& tape,
+                        GradientViews<T> gradients, bool input_wanted) const {
+    const ConstView<T> vector_slopes = dense_.backward(tape.dense, slopes, gradients, true);
     View<T> dy = tape.gradients[tape.outputs.size() % 2].zeros(order.rows(), readout_.width);
-    readout_.backward(order, ConstView<T>(tape.outputs.back().view()), vector_pulls, dy);
+    readout_.backward(order, ConstView<T>(tape.outputs.back().view()), vector_slopes, dy);
     for (Index layer = tape.outputs.size() - 1; layer >= 0; --layer) {
       const ConstView<T> x = layer > 0 ? ConstView<T>(tape.outputs[layer - 1].view()) : tape.input;
       const View<T> dx =
@@ -129,7 +129,7 @@ class RecurrentEncoder {
       for (Index d = 0; d < directions_; ++d) {
         const Index i = layer * directions_ + d;
         cells_[i].backward(order, x, part(tape.outputs[layer].view(), d), part(dy, d), dx, tape.cells[i],
-                           gradients.from(each * i));
+                           gradients);
       }
       dy = dx;
     }
@@ -144,8 +144,8 @@ class RecurrentEncoder {
 
   Index directions_ = 1;
   Index latent_ = 0;
-  List<Recurrent<T>> cells_;  // by layer, then by direction
-  ReadoutPlan readout_;
+  List<detail::Recurrent<T>> cells_;  // by layer, then by direction
+  detail::ReadoutPlan readout_;
   Network<T> dense_;
 };
 

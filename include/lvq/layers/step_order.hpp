@@ -2,7 +2,7 @@
 
 #include "lvq/core/list.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 /// Lays sequences out by time, longest first, with no padding. For lengths 3, 2 and 1:
 ///
@@ -39,4 +39,4 @@ class StepOrder {
   List<Index> starts_;
 };
 
-}  // namespace lvq
+}  // namespace lvq::detail

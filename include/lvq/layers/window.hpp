@@ -4,7 +4,7 @@
 #include "lvq/core/image_shape.hpp"
 #include "lvq/kernel/rows.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 /// A rectangle that slides over an image: for convolutions, pooling, patch components and spatial reasoning.
 struct Window {
@@ -19,6 +19,12 @@ struct Window {
   /// It has one position, whose patch is the image itself.
   bool covers(const ImageShape& image) const {
     return padding == 0 && height == image.height && width == image.width;
+  }
+
+  /// For a layer: throws if it does not fit.
+  ImageShape checked_output(const ImageShape& image, Index channels) const {
+    require(fits(image), "of ", height, "x", width, " leaves no pixels of its input of ", image);
+    return output(image, channels);
   }
 
   ImageShape output(const ImageShape& image, Index channels) const {
@@ -51,7 +57,7 @@ struct Window {
 
   /// The patches of the images, one per row: the images themselves, or copies in `buffer`.
   template <class T>
-  ConstView<T> unfold(ConstView<T> images, const ImageShape& shape, detail::Buffer<T>& buffer) const {
+  ConstView<T> unfold(ConstView<T> images, const ImageShape& shape, Buffer<T>& buffer) const {
     if (covers(shape)) return images;
     const Index rows = images.rows * output(shape, 1).pixels();
     const View<T> patches =
@@ -75,4 +81,4 @@ struct Window {
   }
 };
 
-}  // namespace lvq
+}  // namespace lvq::detail

@@ -3,7 +3,7 @@
 #include "lvq/linalg/point_set.hpp"
 #include "lvq/linalg/principal_directions.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 /// Finds the nearest of many long points without computing most distances. A point's sketch is its
 /// coordinates along the set's principal directions and the length of the remainder; the distance of two
@@ -19,11 +19,13 @@ class BoundedSearch {
     const Matrix<T> directions = principal_directions(points.copy(), sketch_size, random);
     directions_.pack(kernel::transposed(directions));
     sketches_.resize(points.rows, sketch_size + 1);
-    largest_square_ = 0;
-    for (Index k = 0; k < points.rows; ++k) {
-      largest_square_ = std::max(largest_square_, kernel::squared_norm(points.row(k), points.cols));
-    }
+    // With g = rounding_bound(n), the s coordinates are off by sqrt(s) g |x| together, and the directions'
+    // defect adds its own share, so |x|^2 less their squares is off by (2 g + 2 sqrt(s) g + defect) |x|^2.
+    rounding_ = (2 + 2 * std::sqrt(T{sketch_size})) * rounding_bound<T>(points.cols + sketch_size) +
+                2 * orthonormality_defect<T>(directions);
     sketch(points, sketches_);
+    point_drift_ = 0;
+    for (Index k = 0; k < points.rows; ++k) point_drift_ = std::max(point_drift_, drift_of(&sketches_(k, 0)));
     packed_sketches_.assign(sketches_);
   }
 
@@ -50,12 +52,20 @@ class BoundedSearch {
     }
   }
 
+  /// How far a computed sketch may be from the true one. If a square is off by e, its root r is off by at
+  /// most sqrt(e) and at most e / r.
+  T drift_of(const T* sketch) const {
+    const T square = kernel::squared_norm(sketch, sketch_size + 1),
+            off = rounding_ * square + underflow_bound<T>;
+    return rounding_ * std::sqrt(square) + off / std::max(std::sqrt(off), sketch[sketch_size]);
+  }
+
   bool search(ConstView<T> samples, ConstView<T> points, View<T> out, T* slack) const {
-    thread_local detail::Buffer<T> buffer;
+    Buffer<T> buffer;
     const View<T> sketches = buffer.shape(samples.rows, sketch_size + 1);
     sketch(samples, sketches);
     packed_sketches_.distances(sketches, sketches_, out, slack);
-    const T rounding = rounding_of_sum<T>(points.cols);
+    const T rounding = rounding_bound<T>(points.cols + 8);  // of a distance by the plain formula
     // A lone distance costs several times its share of a product.
     Index budget = samples.rows * points.rows / 24;
     for (Index i = 0; i < samples.rows; ++i) {
@@ -63,11 +73,9 @@ class BoundedSearch {
       const auto exact = [&](Index k) {
         return kernel::squared_distance(samples.row(i), points.row(k), points.cols);
       };
-      // A remainder's square is off by rounding * |x|^2, so its root by at most the root of that.
-      const T squares = kernel::squared_norm(sketches.row(i), sketches.cols) + largest_square_;
-      const T drift = 2 * std::sqrt(rounding * squares);
+      const T drift = drift_of(sketches.row(i)) + point_drift_;
       const auto limit = [&](T best) {
-        return (std::sqrt(best) + drift) * (std::sqrt(best) + drift) + 4 * slack[i];
+        return (1 + 4 * rounding) * (std::sqrt(best) + drift) * (std::sqrt(best) + drift) + 4 * slack[i];
       };
       const Index first = kernel::argmin(row, out.cols);
       T best = row[first] = exact(first);
@@ -81,6 +89,7 @@ class BoundedSearch {
         if (row[k] < best) reach = limit(best = row[k]);
       });
       if (budget < 0) return false;
+      slack[i] = 2 * rounding * best + underflow_bound<T>;
     }
     return true;
   }
@@ -89,7 +98,7 @@ class BoundedSearch {
   kernel::Packed<T> directions_;
   Matrix<T> sketches_;
   PointSet<T> packed_sketches_;
-  T largest_square_ = 0;
+  T rounding_ = 0, point_drift_ = 0;
 };
 
-}  // namespace lvq
+}  // namespace lvq::detail

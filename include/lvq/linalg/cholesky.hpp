@@ -4,7 +4,7 @@
 
 #include "lvq/kernel/rows.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 /// Replaces the lower triangle of A by L with A = L L'. False if A is not positive definite.
 /// Written on the row kernels: Eigen's LLT would add seconds to every GMLVQ user's build.
@@ -30,4 +30,4 @@ inline void solve_cholesky(ConstView<double> l, View<double> b) {
   }
 }
 
-}  // namespace lvq
+}  // namespace lvq::detail

@@ -5,8 +5,9 @@
 
 #include "lvq/core/random.hpp"
 #include "lvq/kernel/rows.hpp"
+#include "lvq/linalg/rounding.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 /// Takes from `vector` its part along each orthonormal row of the basis.
 template <class T>
@@ -37,6 +38,21 @@ void gram_schmidt(View<T> rows, Random& random) {
   }
 }
 
+/// |B B' - I| in the Frobenius norm, and what rounding may hide of it: r^2 products of unit rows.
+template <class T>
+T orthonormality_defect(ConstView<T> basis) {
+  T squares = 0;
+  for (Index i = 0; i < basis.rows; ++i) {
+    for (Index j = 0; j <= i; ++j) {
+      const auto off =
+          static_cast<T>(kernel::dot_in_double(basis.row(i), basis.row(j), basis.cols) - (i == j ? 1 : 0));
+      squares += (i == j ? T{1} : T{2}) * off * off;
+    }
+  }
+  return std::sqrt(squares) * (1 + rounding_bound<T>(basis.rows * basis.rows + 4)) +
+         static_cast<T>(static_cast<double>(basis.rows) * rounding_bound<double>(basis.cols));
+}
+
 template <class T>
 Matrix<T> random_orthonormal(Index rows, Index cols, Random& random) {
   Matrix<T> basis = random.normal<T>(rows, cols);
@@ -44,4 +60,4 @@ Matrix<T> random_orthonormal(Index rows, Index cols, Random& random) {
   return basis;
 }
 
-}  // namespace lvq
+}  // namespace lvq::detail

@@ -3,9 +3,7 @@
 #include "lvq/core/random.hpp"
 #include "lvq/linalg/point_set.hpp"
 
-namespace lvq {
-
-namespace detail {
+namespace lvq::detail {
 
 /// k-means++ on a sample of the points: each seed is drawn by its squared distance to those before it.
 template <class T>
@@ -27,13 +25,11 @@ Matrix<T> spread_seeds(const Matrix<T>& points, Index count, Random& random) {
   return seeds;
 }
 
-}  // namespace detail
-
 /// Lloyd's algorithm. A centre without points stays where it is, so centres repeat if the points run out.
 template <class T>
 Matrix<T> kmeans(const Matrix<T>& points, Index count, Random& random) {
   constexpr int most_iterations = 5;
-  Matrix<T> centres = detail::spread_seeds(points, count, random);
+  Matrix<T> centres = spread_seeds(points, count, random);
   PointSet<T> packed;
   List<Index> owners;
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
@@ -50,4 +46,4 @@ Matrix<T> kmeans(const Matrix<T>& points, Index count, Random& random) {
   return centres;
 }
 
-}  // namespace lvq
+}  // namespace lvq::detail

@@ -10,17 +10,18 @@ namespace lvq {
 template <class T>
 Matrix<T> principal_directions(const Matrix<T>& centred, Index count, Random& random) {
   constexpr int iterations = 10;
-  Matrix<T> directions = random_orthonormal<T>(count, centred.cols(), random);
+  Matrix<T> directions = detail::random_orthonormal<T>(count, centred.cols(), random);
   if (count == 0 || centred.rows() == 0) return directions;
   Matrix<T> coordinates(centred.rows(), count);
   for (int i = 0; i < iterations; ++i) {
     kernel::multiply<T>(centred, kernel::transposed(directions), coordinates);
     kernel::multiply<T>(kernel::transposed(coordinates), centred, directions);
-    gram_schmidt<T>(directions, random);
+    detail::gram_schmidt<T>(directions, random);
   }
   return directions;
 }
 
+namespace detail {
 template <class T>
 RowVector<T> mean_row(const Matrix<T>& rows) {
   RowVector<T> mean = RowVector<T>::Zero(rows.cols());
@@ -30,6 +31,9 @@ RowVector<T> mean_row(const Matrix<T>& rows) {
   return mean;
 }
 
+}  // namespace detail
+
+/// The rows, each less the centre.
 template <class T>
 Matrix<T> centred_on(Matrix<T> rows, const T* center) {
   for (Index i = 0; i < rows.rows(); ++i) kernel::add_scaled(&rows(i, 0), T{-1}, center, rows.cols());

@@ -46,8 +46,7 @@ template <class T>
 void procrustes(View<T> basis) {
   const Index r = basis.rows;
   if (r == 0) return;
-  thread_local detail::Buffer<T> small;
-  thread_local detail::Buffer<T> large;
+  detail::Buffer<T> small, large;
   const View<T> squares = small.shape(5 * r, r);
   View<T> gram = squares.middle_rows(0, r), root = squares.middle_rows(r, r),
           spare = squares.middle_rows(2 * r, r);
@@ -60,7 +59,8 @@ void procrustes(View<T> basis) {
     const T error = 4 * kernel::squared_norm(step.data, r * r);  // |I - G|^2, which each step about squares
     for (Index i = 0; i < r; ++i) step(i, i) += 1;
     if (!detail::is_finite(error))
-      detail::fail("training diverged: a tangent basis is no longer finite; lower the learning rate");
+      detail::fail<DivergenceError>(
+          "training diverged: a tangent basis is no longer finite; lower `learning_rate`");
     if (error > T{0.25}) return detail::polar_by_decomposition(basis);
     if (first) {
       step.copy_to(root);

@@ -12,6 +12,8 @@ struct EigenPairs {
   Matrix<double> vectors;    ///< one per row, orthonormal
 };
 
+namespace detail {
+
 /// Always in double, so that the solver is compiled once; a template, so that only its users compile it.
 template <class T>
 EigenPairs symmetric_eigen(const Matrix<T>& symmetric) {
@@ -22,4 +24,5 @@ EigenPairs symmetric_eigen(const Matrix<T>& symmetric) {
   return {solver.eigenvalues().reverse().transpose(), solver.eigenvectors().transpose().colwise().reverse()};
 }
 
+}  // namespace detail
 }  // namespace lvq

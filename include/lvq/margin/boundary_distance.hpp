@@ -14,6 +14,7 @@ namespace lvq {
 struct BoundaryDistance {
   static constexpr std::string_view name = "boundary";
   static constexpr bool probes = true;
+  static constexpr bool as_published = true;
 
   int rivals = 3;               ///< how many of the nearest wrong prototypes to try
   std::optional<Box> box = {};  ///< if given, the way to the boundary must stay inside it
@@ -23,6 +24,20 @@ struct BoundaryDistance {
   struct Space {
     RowVector<T> weights, inverse_weights, low, high;
   };
+
+  /// Codes of levels and gaps cannot move.
+  template <class Map>
+  auto space(const Map& input) const {
+    using T = typename std::decay_t<decltype(input.scale())>::Scalar;
+    Space<T> found = {RowVector<T>(input.features()), RowVector<T>(input.features()), {}, {}};
+    for (Index f = 0; f < input.features(); ++f) {
+      found.weights(f) = static_cast<T>(std::pow(input.scale()(f) / input.unit(), 2));
+      found.inverse_weights(f) = input.is_number(f) ? 1 / found.weights(f) : 0;
+    }
+    if (box) found.low = input.scaled(box->low);
+    if (box) found.high = input.scaled(box->high);
+    return found;
+  }
 
   /// With the step e to the boundary, the derivative of `value` by any parameter is `factor` times that of
   /// c + 2b'e = g(x) + (g(x + e) - g(x - e)) / 2. So the dissimilarity's own gradients serve.
@@ -38,8 +53,7 @@ struct BoundaryDistance {
                    std::pair<Index, Index> own, const Space<T>& space, T* step) const {
     const List<Index> tried = nearest_rivals(contest, own);
     const Index n = prototypes.cols, count = tried.size();
-    thread_local detail::Buffer<T> buffer;
-    thread_local detail::Buffer<T> code_buffer;
+    detail::Buffer<T> buffer, code_buffer;
     const View<T> rows = buffer.zeros(2 * count + 4, n);
     const View<T> copies = rows.middle_rows(0, count + 1), slopes = rows.middle_rows(count + 1, count + 1);
     T *direction = rows.row(rows.rows - 2), *trial = rows.row(rows.rows - 1);
@@ -84,13 +98,11 @@ struct BoundaryDistance {
         Probe{(contest.won() ? -1 : 1) * contest.units.length * std::sqrt(contest.units.features)});
   }
 
-  void check() const {
-    require(rivals >= 1, "rivals must be >= 1, but is ", rivals);
-    require(!box || box->low < box->high, "the margin's box needs low < high");
-  }
+  void check() const { require(!box || box->low < box->high, "the margin's box needs low < high"); }
 
   void fields(const Archive& archive) {
-    archive("rivals", rivals);
+    archive("rivals", rivals,
+            {"rivals", "Of the boundary margin: how many wrong prototypes it tries", at_least(1)});
     archive("box", box);
   }
 

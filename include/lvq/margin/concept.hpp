@@ -1,8 +1,20 @@
 #pragma once
 
+// What is squashed into the loss: a number from one sample's distances that is negative for a right decision.
+// A margin has one of two forms:
+//
+//     MarginValue operator()(const Contest<T>&) const                       touches up to four distances
+//     double operator()(const Contest<T>&, std::span<double> slopes) const  may touch all
+//
+// The second sets slopes[k] for prototype k, followed by those for any parameters of its own; they start at
+// 0. Optional: a `name`, `check()`, `fields(archive)`, `start(MarginStart)` for such parameters, and the
+// constants `is_loss` (the value is not squashed) and `as_published` (tables get no pull and no class weights
+// by default).
+
 #include <array>
 #include <cmath>
 #include <concepts>
+#include <span>
 
 #include "lvq/core/policy.hpp"
 
@@ -29,6 +41,8 @@ struct Contest {
   Index right = 0;
   Index wrong = 0;
   Units units = {};
+  const Index* classes = nullptr;      ///< of each prototype; they ascend from 0
+  std::span<const T> parameters = {};  ///< the margin's own
 
   double right_distance() const { return distances[right]; }
   double wrong_distance() const { return distances[wrong]; }
@@ -39,7 +53,7 @@ struct Contest {
 };
 
 /// The value to squash, and its derivative by the distances of a few prototypes.
-struct Verdict {
+struct MarginValue {
   struct Term {
     Index prototype = 0;
     double derivative = 0;
@@ -51,18 +65,33 @@ struct Verdict {
   double loss_scale = 1;  ///< for a value in the user's units, the factor that frees the loss of them
 };
 
-/// Judges a sample by its distances alone.
+/// What a margin's own parameters may start from; start() returns their values.
+struct MarginStart {
+  double usual_gap = 1;  ///< the mean of |d+ - d-| at the start
+  /// Each class's share of the samples, if the decision will weigh the classes; else empty.
+  std::vector<double> shares = {};
+};
+
+namespace detail {
+
 template <class M>
-concept DistanceMargin = requires(const M& margin, const Contest<float>& contest) {
-  { margin(contest) } -> std::same_as<Verdict>;
+concept SparseMargin = requires(const M& margin, const Contest<float>& contest) {
+  { margin(contest) } -> std::same_as<MarginValue>;
+};
+
+template <class M>
+concept DenseMargin = requires(const M& margin, const Contest<float>& contest, std::span<double> slopes) {
+  { margin(contest, slopes) } -> std::same_as<double>;
 };
 
 /// Needs the dissimilarity's gradients too; see BoundaryDistance.
 template <class M>
 concept ProbingMargin = M::probes;
 
-/// What is squashed. Optional: a `name`, `check()` and `fields(archive)`.
+}  // namespace detail
+
 template <class M>
-concept Margin = std::semiregular<M> &&(DistanceMargin<M> || ProbingMargin<M> || requires { M::names(); });
+concept Margin = std::semiregular<M> &&(detail::SparseMargin<M> || detail::DenseMargin<M> ||
+                                        detail::ProbingMargin<M> || detail::ChosenAtRunTime<M>);
 
 }  // namespace lvq

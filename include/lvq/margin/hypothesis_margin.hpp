@@ -7,9 +7,10 @@ namespace lvq {
 /// The negated hypothesis margin, (|x - w+| - |x - w-|) / 2 on unsquared distances, in the user's units.
 struct HypothesisMargin {
   static constexpr std::string_view name = "hypothesis";
+  static constexpr bool as_published = true;
 
   template <class T>
-  Verdict operator()(const Contest<T>& contest) const {
+  MarginValue operator()(const Contest<T>& contest) const {
     const Units& units = contest.units;
     const double half = units.length / 2, right = contest.right_distance(), wrong = contest.wrong_distance();
     const auto slope = [&](double d) { return d < 1e-30 ? 0 : half * units.root(d) / (units.degree * d); };

@@ -9,7 +9,7 @@ struct RelativeDifference {
   static constexpr std::string_view name = "relative";
 
   template <class T>
-  Verdict operator()(const Contest<T>& contest) const {
+  MarginValue operator()(const Contest<T>& contest) const {
     const double right = contest.right_distance(), wrong = contest.wrong_distance(), sum = right + wrong;
     if (sum < 1e-30) return {};
     return {(right - wrong) / sum,

@@ -1,105 +1,105 @@
 #pragma once
 
-#include "lvq/core/buffer.hpp"
-#include "lvq/training/starts.hpp"
+#include "lvq/dissimilarity/metric.hpp"
+#include "lvq/models/geometry.hpp"
+#include "lvq/training/classes.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
-/// Labelled prototypes under a dissimilarity, in the space where they are compared. It takes the fast path
-/// and falls back on the plain formula wherever rounding could matter.
-template <Dissimilarity D>
+/// Labelled prototypes under a dissimilarity, in the space where they are compared. It takes the fast path,
+/// which bounds its own rounding, and settles the calls that are closer than that by the plain formula, in
+/// double.
+template <class T>
 class Codebook {
-  using T = typename D::Scalar;
-
  public:
-  explicit Codebook(const typename D::Options& options) : metric(options) {}
-
-  void configure(Layout layout, Index classes) {
+  void configure(Cloned<Metric<T>> fresh, Layout layout, Index classes) {
     starts_ = class_starts(layout.classes);
     bool ordered = starts_.size() == classes + 1;
     for (Index c = 0; ordered && c < classes; ++c) ordered = layout.classes[starts_[c]] == c;
     require(ordered, "every class needs a prototype, and prototypes must be ordered by class");
     layout_ = std::move(layout);
-    metric.configure(layout_);
+    metric = std::move(fresh);
+    metric->configure(layout_);
+    code_size_ = metric->code_size();
   }
 
-  /// Saves or loads the dissimilarity's options, and keeps the model's copy of them in step.
-  void fields(const Archive& archive, typename D::Options& options) {
-    metric.fields(archive.within("options.dissimilarity"));
-    if constexpr (requires { metric.options(); }) options = metric.options();
+  void prepare() { metric->prepare(points); }
+
+  void finish(const Decision::Rule& rule) {
+    rule_ = rule;
+    metric->finish(points);
+    std::optional<MetricShape> shape = metric->shape();
+    const MetricTraits traits = metric->traits();
+    plain_ = shape ? std::make_shared<const PlainMetric>(std::move(*shape), traits.degree,
+                                                         std::move(unstack(points, 1)[0]))
+                   : nullptr;
+    bounds_itself_ = traits.bounds_rounding || !plain_;
   }
 
-  /// Restores the metric's constraints, unless its parameters, those from `first` on, are all frozen.
-  void project(const Parameters<T>& parameters, Index first) {
-    if (std::any_of(parameters.begin() + first, parameters.end(), [](const auto& p) { return !p.frozen(); }))
-      metric.project();
+  /// Restores the metric's constraints, unless its parameters are all frozen.
+  void project(const Parameters<T>& parameters) {
+    const auto moves = [](const Parameter<T>& p) { return p.role == Role::metric && !p.frozen(); };
+    if (std::any_of(parameters.begin(), parameters.end(), moves)) metric->project();
   }
 
   const List<Index>& classes() const { return layout_.classes; }
   Index size() const { return layout_.prototypes(); }
   Index features() const { return layout_.features; }
   std::pair<Index, Index> range(Index c) const { return {starts_[c], starts_[c + 1]}; }
+  std::optional<Geometry> geometry() const {
+    return plain_ ? std::optional(Geometry{plain_, classes(), rule_}) : std::nullopt;
+  }
 
   /// Entries of working memory that a block of this many samples needs.
-  Index room(Index samples) const { return samples * (metric.code_size() + size() + 1) + features(); }
+  Index scratch_size(Index samples) const { return samples * (code_size_ + size() + 1) + features(); }
 
   Block<T> block(ConstView<T> samples, T* memory) const {
-    const View<T> codes(memory, samples.rows, metric.code_size()),
+    const View<T> codes(memory, samples.rows, code_size_),
         distances(codes.row(samples.rows), samples.rows, size());
     T* const slack = distances.row(samples.rows);
     std::fill_n(slack, samples.rows, T{0});
     return {samples, points, codes, distances, slack};
   }
 
-  Block<T> block(ConstView<T> samples, detail::Buffer<T>& buffer) const {
-    return block(samples, buffer.shape(1, room(samples.rows)).data);
+  Block<T> block(ConstView<T> samples, Buffer<T>& buffer) const {
+    return block(samples, buffer.shape(1, scratch_size(samples.rows)).data);
   }
 
-  /// Fills the block's distances, each to about three digits or better.
+  /// Fills the block's distances. Those that cancellation has left with few digits are taken again one by
+  /// one.
   void measure(const Block<T>& block) const {
-    metric.encode(block.samples, block.codes);
-    metric.distances(block);
+    metric->encode(block.samples, block.codes);
+    metric->distances(block);
+    const T trusted =
+        std::max<T>(8, 8192 / static_cast<T>(features() + 16));  // a long sum is far inside its bound
     for (Index i = 0; i < block.samples.rows; ++i) {
-      if (block.slack[i] > 0) recompute(block, i, 256 * block.slack[i]);
+      T* const row = block.distances.row(i);
+      if (block.slack[i] > 0)
+        kernel::for_each_at_most(row, size(), trusted * block.slack[i],
+                                 [&](Index k) { row[k] = own_distance(block, i, k); });
     }
   }
 
-  /// The nearest prototype of each sample, as the plain formula finds it.
-  void nearest(const Block<T>& block, Index* winners) const {
-    if (!metric.rank(block)) {
-      metric.encode(block.samples, block.codes);
-      metric.distances(block);
+  /// The prototype that decides each sample.
+  void decide(const Block<T>& block, Index* winners) const {
+    if (!rule_.plain() || !bounds_itself_ || !metric->screen(block)) {
+      metric->encode(block.samples, block.codes);
+      metric->distances(block);
+      bound_rounding(block);
     }
     for (Index i = 0; i < block.samples.rows; ++i) winners[i] = settle(block, i);
   }
 
-  /// The distances, times a factor. Their order agrees with nearest().
-  void distances(const Block<T>& block, T factor, View<T> out) const {
+  /// Both of these.
+  void measure_and_decide(const Block<T>& block, Index* winners) const {
     measure(block);
-    for (Index i = 0; i < out.rows; ++i) {
-      settle(block, i);
-      kernel::scale(out.row(i), factor, block.distances.row(i), size());
-    }
+    bound_rounding(block);
+    for (Index i = 0; i < block.samples.rows; ++i) winners[i] = settle(block, i);
   }
 
-  /// Likewise the least distance within each class.
-  void costs(const Block<T>& block, T factor, View<T> out) const {
-    measure(block);
-    for (Index i = 0; i < out.rows; ++i) {
-      settle(block, i);
-      const T* const row = block.distances.row(i);
-      for (Index c = 0; c < out.cols; ++c)
-        out(i, c) = factor * kernel::least(row + starts_[c], starts_[c + 1] - starts_[c]);
-    }
-  }
-
-  /// The winner of sample i. Close calls are recomputed, so the block's row then agrees with it.
-  Index settle(const Block<T>& block, Index i) const {
-    T* const row = block.distances.row(i);
-    const T limit = kernel::least(row, size()) + 2 * block.slack[i];
-    const Index first = kernel::first_at_most(row, size() - 1, limit), rest = size() - first - 1;
-    if (kernel::first_at_most(row + first + 1, rest, limit) == rest) return first;
-    return recompute(block, i, limit);
+  /// The least of a sample's distances within each class.
+  void class_distances(const T* distances, T* out) const {
+    for (Index c = 0; c + 1 < starts_.size(); ++c) out[c] = least_of_class(distances, c);
   }
 
   Index nearest_of_class(const T* distances, Index c) const {
@@ -115,24 +115,99 @@ class Codebook {
     return distances[before] <= distances[after] ? before : after;
   }
 
-  D metric;
+  Cloned<Metric<T>> metric;
   Matrix<T> points;
 
  private:
-  /// Replaces the entries up to the limit by the plain formula's, and returns the least one's position.
-  Index recompute(const Block<T>& block, Index i, T limit) const {
-    T* const row = block.distances.row(i);
-    T* const scratch = block.slack + block.samples.rows;
-    Index best = -1;
-    kernel::for_each_at_most(row, size(), limit, [&](Index k) {
-      row[k] = metric.distance(block.samples.row(i), &points(k, 0), k, scratch);
-      if (best < 0 || row[k] < row[best]) best = k;
-    });
+  T own_distance(const Block<T>& block, Index i, Index k) const {
+    return metric->distance(block.samples.row(i), &points(k, 0), k, block.slack + block.samples.rows);
+  }
+
+  T least_of_class(const T* distances, Index c) const {
+    const Index count = starts_[c + 1] - starts_[c];
+    return count == 1 ? distances[starts_[c]] : kernel::least(distances + starts_[c], count);
+  }
+
+  /// A policy without a bound of its own is taken to compute its shape's formula in T. If an unsquared
+  /// distance of at most s is off by r s, its power is off by ((1 + r)^degree - 1) s^degree. For an angle
+  /// nothing is trusted.
+  void bound_rounding(const Block<T>& block) const {
+    metric->bound_rounding(block);
+    if (bounds_itself_) return;
+    const double relative =
+        plain_->shape.angular
+            ? 1e6
+            : plain_->power(1 + plain_->template relative_rounding<T>() + 2 * plain_->defect) - 1;
+    for (Index i = 0; i < block.samples.rows; ++i) {
+      const double length = std::sqrt(kernel::squared_norm(block.samples.row(i), features()));
+      const double reach = plain_->shape.angular ? 1 : plain_->stretch * (length + plain_->longest);
+      block.slack[i] += static_cast<T>(std::min(relative * plain_->power(reach), 1e30));
+    }
+  }
+
+  Index settle(const Block<T>& block, Index i) const {
+    const T* const row = block.distances.row(i);
+    const T slack = block.slack[i];
+    if (rule_.plain()) {
+      const T least = kernel::least(row, size()),
+              limit = least + 2 * slack + std::abs(least) * std::numeric_limits<T>::epsilon();
+      const Index only = kernel::only_one_at_most(row, size(), limit);
+      return only >= 0 ? only : closest_of(block, i, [&](Index k) { return !(row[k] > limit); });
+    }
+    double ceiling = infinity,
+           second = infinity;  // the least cost at its highest, and the next at its lowest
+    Index best = 0;
+    for (Index c = 0; c + 1 < starts_.size(); ++c) {
+      const double highest = rule_.cost(c, double{least_of_class(row, c)} + slack);
+      if (highest < ceiling) best = c;
+      ceiling = std::min(ceiling, highest);
+    }
+    ceiling *= 1 + 1e-14;
+    const auto may_win = [&](Index k) {
+      return !(rule_.cost(classes()[k], double{row[k]} - slack) > ceiling);
+    };
+    for (Index c = 0; c + 1 < starts_.size(); ++c)
+      if (c != best) second = std::min(second, rule_.cost(c, double{least_of_class(row, c)} - slack));
+    const auto [first, end] = range(best);
+    const Index only = end - first == 1 ? 0
+                                        : kernel::only_one_at_most(row + first, end - first,
+                                                                   least_of_class(row, best) + 3 * slack);
+    return second > ceiling && only >= 0 ? first + only : closest_of(block, i, may_win);
+  }
+
+  /// Takes the candidates' distances again by the plain formula, and leaves those in the block.
+  [[gnu::noinline]] Index closest_of(const Block<T>& block, Index i,
+                                     FunctionRef<bool(Index)> candidate) const {
+    Index best = 0;
+    double least = infinity;
+    const auto offer = [&](Index k, double distance) {
+      block.distances(i, k) = static_cast<T>(distance);
+      if (!(rule_.cost(classes()[k], distance) < least)) return;
+      least = rule_.cost(classes()[k], distance);
+      best = k;
+    };
+    for (Index k = 0; !plain_ && k < size(); ++k) {
+      if (candidate(k)) offer(k, own_distance(block, i, k));
+    }
+    if (!plain_) return best;
+    constexpr Index small = 2048;
+    double stack[small];
+    const Index needed = features() + plain_->scratch_size();
+    Buffer<double> heap(needed > small ? 1 : 0, needed);
+    double* const z = needed > small ? heap.data() : stack;
+    std::copy_n(block.samples.row(i), features(), z);
+    plain_->lengths<RowProducts>(
+        {z, 1, features()}, candidate, z + features(),
+        [&](Index /*row*/, Index k, double length) { offer(k, plain_->power(length)); });
     return best;
   }
 
   Layout layout_;
   List<Index> starts_;
+  Index code_size_ = 0;
+  Decision::Rule rule_;
+  std::shared_ptr<const PlainMetric> plain_;
+  bool bounds_itself_ = true;
 };
 
-}  // namespace lvq
+}  // namespace lvq::detail

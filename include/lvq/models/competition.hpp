@@ -1,97 +1,123 @@
 #pragma once
 
+// The LVQ loss of a batch: distances, a margin for each sample, its squashing, and back to the winners.
+
 #include "lvq/margin/concept.hpp"
 #include "lvq/models/codebook.hpp"
 #include "lvq/squashing/concept.hpp"
+#include "lvq/training/training_set.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
-/// The LVQ loss of a batch: distances, a margin for each sample, its squashing, and back to the winners.
-/// It holds the buffers that steps reuse.
-template <Dissimilarity D>
+template <class T>
+struct Round {
+  const Codebook<T>& codebook;
+  const Batch<T>& batch;
+  Units units;
+  Backward<T> targets;  ///< the batch's samples as the codebook sees them, and the gradients that are wanted
+  std::span<const T> margin_parameters = {};
+  View<T> margin_gradient = {};
+};
+
+template <class T>
 class Competition {
-  using T = typename D::Scalar;
-
  public:
-  /// `targets` names the batch's samples, as the codebook sees them, and the gradients that are wanted.
-  template <Squashing S, Margin M>
-  Tally operator()(const Codebook<D>& codebook, const S& squashing, const M& margin, const Units& units,
-                   const Scaler<T>& scaler, const Batch<T>& batch, Backward<T> targets) {
-    const Block<T> block = codebook.block(targets.samples, memory_);
-    codebook.measure(block);
-    targets.codes = block.codes;
-    targets.measured = true;
-    targets.prototypes = codebook.points;
-    tallies_.resize(batch.size());
-    pairs_.clear();
-    const auto contest = [&](Index i) {
-      const T* const row = block.distances.row(i);
-      const Index c = batch.class_of(i);
-      const Contest<T> result = {row, codebook.size(), codebook.nearest_of_class(row, c),
-                                 codebook.nearest_of_others(row, c), units};
-      tallies_[i].right = result.won() ? 1 : 0;
-      return result;
-    };
-    // The sample's loss, and its derivative by the margin's value.
-    const auto squash = [&](Index i, double value, double scale) {
-      const Squashed loss = squashing(value);
-      tallies_[i].loss = batch.weight(i) * scale * loss.value;
-      return batch.weight(i) * scale * loss.derivative;
-    };
+  using Squash = FunctionRef<Squashed(double)>;
 
-    detail::with_policy(margin, [&]<class Chosen>(const Chosen& chosen) {
-      if constexpr (!ProbingMargin<Chosen>) {
-        judge(chosen, batch.size(), codebook.size(), contest, squash);
-      } else if constexpr (D::quadratic_form) {
-        probe(chosen, codebook, scaler, batch, contest, squash, targets);
-      }
+  template <Margin M>
+  static LossSums run(const Round<T>& round, Squash squashing, const M& margin) {
+    Competition self(round, squashing);
+    with_policy(margin, [&]<class Chosen>(const Chosen& chosen) {
+      self.squashes_ = !requires { Chosen::is_loss; };
+      if constexpr (SparseMargin<Chosen>) self.judge_sparse(chosen);
+      if constexpr (DenseMargin<Chosen>) self.judge_dense(chosen);
+      if constexpr (ProbingMargin<Chosen>) self.probe(chosen);
     });
-    if (targets.metric_gradient.wanted()) {
-      targets.pairs = sorter_(pairs_, codebook.size());
-      codebook.metric.add_gradients(targets);
-    }
-    Tally total;
-    for (const Tally& tally : tallies_) total += tally;
-    return total;
+    return self.finish();
   }
 
  private:
-  using Contests = FunctionRef<Contest<T>(Index)>;
-  using Squash = FunctionRef<double(Index, double, double)>;
+  Competition(const Round<T>& round, Squash squashing)
+      : round_(round),
+        codebook_(round.codebook),
+        targets_(round.targets),
+        squashing_(squashing),
+        block_(codebook_.block(targets_.samples, memory_)),
+        sums_(1, round.batch.size()) {
+    codebook_.measure(block_);
+    targets_.codes = block_.codes;
+    targets_.measured = true;
+    targets_.prototypes = codebook_.points;
+  }
+
+  Contest<T> contest(Index i) {
+    const T* const row = block_.distances.row(i);
+    const Index c = round_.batch.class_of(i);
+    const Contest<T> result = {row,
+                               codebook_.size(),
+                               codebook_.nearest_of_class(row, c),
+                               codebook_.nearest_of_others(row, c),
+                               round_.units,
+                               codebook_.classes().data(),
+                               round_.margin_parameters};
+    sums_.data()[i].right = result.won() ? 1 : 0;
+    return result;
+  }
+
+  /// Notes the sample's loss, and returns its derivative by the margin's value.
+  double squash(Index i, double value, double scale) {
+    const Squashed loss = squashes_ ? squashing_(value) : Squashed{value, 1};
+    sums_.data()[i].loss = round_.batch.weight(i) * scale * loss.value;
+    return round_.batch.weight(i) * scale * loss.derivative;
+  }
 
   template <class M>
-  void judge(const M& margin, Index samples, Index prototypes, Contests contest, Squash squash) {
-    pairs_.resize(samples * Verdict::most_terms);
-    detail::parallel_each(samples, prototypes + 256, [&](Index i) {
-      const Verdict verdict = margin(contest(i));
-      const double slope = squash(i, verdict.value, verdict.loss_scale);
-      Index at = i * Verdict::most_terms;
-      for (const Verdict::Term& term : verdict.terms)
-        pairs_[at++] = {i, term.prototype, static_cast<T>(slope * term.derivative)};
+  void judge_sparse(const M& margin) {
+    const View<Pair<T>> pairs = pairs_.shape(round_.batch.size(), MarginValue::most_terms);
+    parallel_each(pairs.rows, codebook_.size() + 256, [&](Index i) {
+      const MarginValue found = margin(contest(i));
+      const double slope = squash(i, found.value, found.loss_scale);
+      Pair<T>* pair = pairs.row(i);
+      for (const MarginValue::Term& term : found.terms)
+        *pair++ = {i, term.prototype, static_cast<T>(slope * term.derivative)};
     });
+  }
+
+  /// Slopes that a sum in T would not feel beside the sample's steepest are dropped.
+  template <class M>
+  void judge_dense(const M& margin) {
+    const Index count = codebook_.size(), n = round_.batch.size();
+    Buffer<double> buffer;
+    const View<double> slopes = buffer.zeros(n, count + std::ssize(round_.margin_parameters));
+    const View<Pair<T>> pairs = pairs_.shape(n, count);
+    parallel_each(n, 4 * count + 256, [&](Index i) {
+      const double value =
+          margin(contest(i), std::span(slopes.row(i), static_cast<std::size_t>(slopes.cols)));
+      kernel::scale(slopes.row(i), squash(i, value, 1), slopes.row(i), slopes.cols);
+      const double floor = 1000 * std::numeric_limits<T>::epsilon() * kernel::largest(slopes.row(i), count);
+      for (Index k = 0; k < count; ++k)
+        pairs(i, k) = {i, k, std::abs(slopes(i, k)) < floor ? 0 : static_cast<T>(slopes(i, k))};
+    });
+    for (Index i = 0; i < n && !round_.margin_gradient.empty(); ++i) {
+      for (Index j = count; j < slopes.cols; ++j)
+        round_.margin_gradient.data[j - count] += static_cast<T>(slopes(i, j));
+    }
   }
 
   /// Replaces each sample x by the three points x, x + e and x - e, at which the margin's gradient is taken.
   template <class M>
-  void probe(const M& margin, const Codebook<D>& codebook, const Scaler<T>& scaler, const Batch<T>& batch,
-             Contests contest, Squash squash, Backward<T>& targets) {
-    const Index n = codebook.features();
-    typename M::template Space<T> space;
-    space.weights = (scaler.scale() / static_cast<T>(scaler.unit())).array().square();
-    space.inverse_weights = space.weights.cwiseInverse();
-    if (margin.box) {
-      space.low = scaler.scaled(margin.box->low);
-      space.high = scaler.scaled(margin.box->high);
-    }
-    const View<T> points = points_.shape(3 * batch.size(), n);
-    pairs_.resize(6 * batch.size());
-    detail::parallel_each(batch.size(), 8 * n, [&](Index i) {
-      const T* const x = targets.samples.row(i);
+  void probe(const M& margin) {
+    const Index n = codebook_.features(), samples = round_.batch.size();
+    const auto space = margin.space(round_.batch.data.input());
+    const View<T> points = points_.shape(3 * samples, n);
+    const View<Pair<T>> pairs = pairs_.shape(points.rows, 2);
+    parallel_each(samples, 8 * n, [&](Index i) {
+      const T* const x = targets_.samples.row(i);
       T* const step = points.row(3 * i + 1);
       std::fill_n(step, n, T{0});
       const Contest<T> rivals = contest(i);
-      const auto found = margin(codebook.metric, targets.prototypes, x, rivals,
-                                codebook.range(batch.class_of(i)), space, step);
+      const auto found = margin(*codebook_.metric, targets_.prototypes, x, rivals,
+                                codebook_.range(round_.batch.class_of(i)), space, step);
       const double slope =
           found.factor * squash(i, found.value, 1 / (rivals.units.length * std::sqrt(rivals.units.features)));
       std::copy_n(x, n, points.row(3 * i));
@@ -99,23 +125,40 @@ class Competition {
       kernel::add_scaled(step, T{1}, x, n);
       Index at = 3 * i;
       for (const double share : {1.0, 0.5, -0.5}) {
-        pairs_[2 * at] = {at, found.rival, static_cast<T>(share * slope)};
-        pairs_[2 * at + 1] = {at, rivals.right, static_cast<T>(-share * slope)};
+        pairs(at, 0) = {at, found.rival, static_cast<T>(share * slope)};
+        pairs(at, 1) = {at, rivals.right, static_cast<T>(-share * slope)};
         ++at;
       }
     });
-    const View<T> codes = memory_.shape(points.rows, codebook.metric.code_size());
-    codebook.metric.encode(points, codes);
-    targets.samples = points;
-    targets.codes = codes;
-    targets.measured = false;
+    const View<T> codes = memory_.shape(points.rows, codebook_.metric->code_size());
+    codebook_.metric->encode(points, codes);
+    targets_.samples = points;
+    targets_.codes = codes;
+    targets_.measured = false;
   }
 
-  detail::Buffer<T> memory_;
-  detail::Buffer<T> points_;
-  List<Tally> tallies_;
-  List<Pair<T>> pairs_;
-  PairSorter<T> sorter_;
+  LossSums finish() {
+    if (targets_.metric_gradient.wanted()) {
+      Buffer<Pair<T>> sorted;
+      const View<Pair<T>> pairs = pairs_.view();
+      targets_.pairs = by_prototype<T>({pairs.data, static_cast<std::size_t>(pairs.rows * pairs.cols)},
+                                       codebook_.size(), sorted);
+      codebook_.metric->add_gradients(targets_);
+    }
+    LossSums total;
+    for (Index i = 0; i < round_.batch.size(); ++i) total += sums_.data()[i];
+    return total;
+  }
+
+  const Round<T>& round_;
+  const Codebook<T>& codebook_;
+  Backward<T> targets_;
+  Squash squashing_;
+  bool squashes_ = true;
+  Buffer<T> memory_, points_;
+  Block<T> block_;
+  Buffer<LossSums> sums_;
+  Buffer<Pair<T>> pairs_;
 };
 
-}  // namespace lvq
+}  // namespace lvq::detail

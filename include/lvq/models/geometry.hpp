@@ -1,22 +1,31 @@
 #pragma once
 
-#include "lvq/dissimilarity/shape.hpp"
+#include "lvq/dissimilarity/plain_metric.hpp"
+#include "lvq/training/decision.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
-/// A fitted vector model as plain numbers in double, whatever its policies. It predicts the class of the
-/// prototype that is nearest to (x - center) / scale; ties go to the earlier one.
+/// A fitted vector model as plain numbers in double, whatever its policies. For the features that its input
+/// map computes, it predicts the class of the prototype with the least rule.cost(); ties go to the earlier
+/// one.
 struct Geometry {
-  MetricShape metric = {};
-  Matrix<double> prototypes = {};  ///< scaled, ordered by class
-  List<Index> classes = {};        ///< of each prototype: positions in `labels`
-  List<int> labels = {};
-  RowVector<double> center = {};
-  RowVector<double> scale = {};
-  bool common_scale = true;  ///< all columns have the same scale
-  double epsilon = 0;        ///< of the scalar type in which the model predicts
+  std::shared_ptr<const PlainMetric> metric;
+  List<Index> classes;  ///< of each prototype
+  Decision::Rule rule;
 
-  Index features() const { return prototypes.cols(); }
+  const MetricShape& shape() const { return metric->shape; }
+  double cost(Index prototype, double length) const {
+    return rule.cost(classes[prototype], metric->power(length));
+  }
 };
 
-}  // namespace lvq
+/// Nudges the entries that rounding has made no larger than the winner's, so that an argmin finds the winner.
+template <class T>
+void keep_least(T* row, Index count, Index winner) {
+  for (Index k = 0; k < count; ++k) {
+    if (k < winner ? row[k] <= row[winner] : row[k] < row[winner])
+      row[k] = std::max(row[winner] * (1 + std::numeric_limits<T>::epsilon()), std::numeric_limits<T>::min());
+  }
+}
+
+}  // namespace lvq::detail

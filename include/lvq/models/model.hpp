@@ -1,10 +1,17 @@
 #pragma once
 
-#include <memory>
+// What every model is: something that can be fitted, that gives each sample a cost for each class and
+// predicts the least, and that can be saved. Analyses and programs work on this interface alone.
+//
+// Whatever throws leaves the model as it was. Const methods are safe to call from several threads, and from
+// inside another model's callback or policy. Before a fit they throw OptionError; for samples of the wrong
+// shape or with unusable cells, DataError.
 
-#include "lvq/models/description.hpp"
+#include <mutex>
+
 #include "lvq/models/geometry.hpp"
-#include "lvq/training/loop.hpp"
+#include "lvq/models/record.hpp"
+#include "lvq/training/fit.hpp"
 
 namespace lvq {
 
@@ -13,327 +20,300 @@ namespace lvq {
 template <class T>
 using ChooseWeights = FunctionRef<void(Index sample, const T* costs, T* weights)>;
 
-/// What all models share: training, labels, scaling and saving. Analyses and programs work on this alone.
-/// Whatever throws leaves the model as it was. Const methods are safe to call from several threads.
+/// One sample's least distance to each class, in scaled units and without the decision's weights, and the
+/// position in labels() of the class that is predicted. It may be called from several threads at once.
 template <class T>
-class Model : public Trainable<T> {
+using VisitDistances = FunctionRef<void(Index sample, const T* distances, Index predicted)>;
+
+template <class T>
+class Model : protected detail::Trainable<T> {
  public:
   using Scalar = T;
 
-  History fit(const Samples<T>& x, const std::vector<int>& y, const FitOptions& options = {}) {
-    return train(x, y, std::nullopt, options, RunKind::fresh);
+  /// Starts anew. On a table it also chooses the pull and fits probabilities, on inner folds.
+  /// Throws DivergenceError if the loss runs away or ends well above its start.
+  History fit(const Samples<T>& x, const Labels& y, const FitOptions& options = {}) {
+    return train(x, y, nullptr, options, detail::RunKind::fresh);
+  }
+  History fit(const Dataset<T>& data, const FitOptions& options = {}) {
+    return fit(data, Labels(data), options);
+  }
+  History fit(const Samples<T>& x, const Labels& y, const Samples<T>& validation_x,
+              const Labels& validation_y, const FitOptions& options = {}) {
+    const detail::Validation<T> validation = {validation_x, validation_y};
+    return train(x, y, &validation, options, detail::RunKind::fresh);
   }
 
-  History fit(const Samples<T>& x, const std::vector<int>& y, const Samples<T>& validation_x,
-              const std::vector<int>& validation_y, const FitOptions& options = {}) {
-    return train(x, y, Validation{validation_x, validation_y}, options, RunKind::fresh);
+  /// Trains on one chunk of the data, by default for one epoch. The first fixes the input map and the
+  /// classes, which FitOptions::classes may list.
+  const History& partial_fit(const Samples<T>& x, const Labels& y, const FitOptions& options = {}) {
+    return train(x, y, nullptr, options, detail::RunKind::chunk);
   }
 
-  /// Trains on one chunk of the data, by default for one epoch. The first fixes the classes and the scaling.
-  History partial_fit(const Samples<T>& x, const std::vector<int>& y, const FitOptions& options = {}) {
-    return train(x, y, std::nullopt, options, RunKind::chunk);
+  /// Goes on with a stopped run, and refuses other data. With the same options it ends bit for bit where that
+  /// would have.
+  History resume(const Samples<T>& x, const Labels& y, const FitOptions& options = {}) {
+    return train(x, y, nullptr, options, detail::RunKind::resumed);
   }
-
-  /// Goes on with a stopped run. Given the same data and options, it ends bit for bit where that would have.
-  History resume(const Samples<T>& x, const std::vector<int>& y, const FitOptions& options = {}) {
-    return train(x, y, std::nullopt, options, RunKind::resumed);
-  }
-
-  History resume(const Samples<T>& x, const std::vector<int>& y, const Samples<T>& validation_x,
-                 const std::vector<int>& validation_y, const FitOptions& options = {}) {
-    return train(x, y, Validation{validation_x, validation_y}, options, RunKind::resumed);
+  History resume(const Samples<T>& x, const Labels& y, const Samples<T>& validation_x,
+                 const Labels& validation_y, const FitOptions& options = {}) {
+    const detail::Validation<T> validation = {validation_x, validation_y};
+    return train(x, y, &validation, options, detail::RunKind::resumed);
   }
 
   /// `threads` is a limit; 0 is all cores.
-  std::vector<int> predict(const Samples<T>& x, int threads = 0) const {
-    const ThreadLimit limit(threads);
-    check(x);
-    std::vector<int> predicted;
-    predicted.reserve(static_cast<std::size_t>(x.size()));
-    for (const Index c : decide(x)) predicted.push_back(labels_[c]);
-    return predicted;
-  }
+  std::vector<int> predict(const Samples<T>& x, int threads = 0) const;
+  /// The same as class_names().
+  std::vector<std::string> predict_names(const Samples<T>& x) const;
 
-  /// A column per class, non-negative, and lowest for the winner: the distance to the class's nearest
-  /// prototype, or for CBC one minus its possibility.
-  Matrix<T> costs(const Samples<T>& x) const {
+  /// A column per class, non-negative, and lowest for the predicted one: the distance to the class's nearest
+  /// prototype, or for CBC one minus its possibility, under the weights of the decision().
+  Matrix<T> costs(const Samples<T>& x) const;
+  /// What those come from, a sample at a time, so that many classes take no memory.
+  void visit_distances(const Samples<T>& x, VisitDistances<T> visit) const {
     check(x);
-    Matrix<T> result(x.size(), labels_.size());
-    compute_costs(x, result, nullptr, {});
-    return result;
+    compute_class_distances(x, visit);
   }
+  /// For each sample, the gradient of sum_c weight_c cost_c by the sample, in the user's columns and units.
+  Matrix<T> cost_gradient(const Samples<T>& x, ChooseWeights<T> choose) const;
 
-  /// For each sample, the gradient of sum_c weight_c cost_c by the sample, in the user's units.
-  Matrix<T> cost_gradient(const Samples<T>& x, ChooseWeights<T> choose) const {
-    check(x);
-    Matrix<T> result(x.size(), labels_.size()), gradient = Matrix<T>::Zero(x.size(), x.cols());
-    compute_costs(x, result, &choose, gradient);
-    return gradient;
-  }
-
-  /// The mean training loss at the present parameters(). Fills `gradients`, from
+  /// Every trainable matrix, in scaled units. Call refresh() after changing one.
+  Parameters<T> parameters() override = 0;
+  void refresh() { touch(); }
+  /// The mean training loss at the present parameters(), without the pull. Fills `gradients`, which come from
   /// with_gradients(parameters()).
-  double loss(const Samples<T>& x, const std::vector<int>& y, Parameters<T>* gradients = nullptr) {
-    check(x);
-    require_labelled(x, y);
-    const detail::FloatMode mode;
-    const LabelledData<T> data = {x, classes_of(labels_, y, "sample"), {}, detail::indices(x.size())};
-    const double value = this->evaluate({data, data.rows, 1 / static_cast<double>(x.size())}, gradients).loss;
-    refresh();
-    return value;
-  }
+  double loss(const Samples<T>& x, const Labels& y, Parameters<T>* gradients = nullptr);
 
-  /// Call this after changing values through parameters().
-  void refresh() {
-    const detail::FloatMode mode;
-    this->prepare();
-    finish();
-  }
-
-  bool fitted() const { return !labels_.empty(); }
+  using detail::Trainable<T>::fitted;
   /// The classes' labels, ascending.
-  const List<int>& labels() const { return labels_; }
+  const List<int>& labels() const { return this->state.labels; }
+  /// Given labels in that numbering: texts are matched to the class_names(), and others get spare numbers.
+  List<int> own_labels(const Labels& y) const { return this->state.own_labels(y); }
   /// The columns of the matrix that it was trained on; 0 after training on Sequences.
-  Index features() const { return features_; }
-  const Scaler<T>& scaler() const { return scaler_; }
-  const History& history() const { return history_; }
-  Description& description() { return description_; }
-  const Description& description() const { return description_; }
+  Index features() const { return this->state.columns; }
+  const InputMap<T>& input() const { return this->state.input; }
+  const Decision& decision() const { return this->state.decision; }
+  bool has_probabilities() const { return decision().sharpness.has_value(); }
+  const History& history() const { return this->state.history; }
+  const Provenance& provenance() const { return this->state.provenance; }
+  Description& description() { return this->state.description; }
+  const Description& description() const { return this->state.description; }
   /// The description's, or else the labels as text.
-  std::vector<std::string> class_names() const {
-    std::vector<std::string> names = description_.class_names;
-    for (Index c = std::ssize(names); c < labels_.size(); ++c) names.push_back(detail::concat(labels_[c]));
-    return names;
-  }
+  std::vector<std::string> class_names() const { return this->state.class_names(); }
   /// The description's, or else the numbers from 1.
   std::vector<std::string> feature_names() const {
-    std::vector<std::string> names = description_.feature_names;
-    for (Index j = std::ssize(names); j < features_; ++j) names.push_back(detail::concat(j + 1));
+    std::vector<std::string> names = description().feature_names;
+    for (Index j = std::ssize(names); j < features(); ++j) names.push_back(detail::concat(j + 1));
     return names;
   }
 
   /// The family and the comparison, such as "lvq/tangent", "cbc/cosine" or "reclvq/quadratic".
   virtual std::string kind() const = 0;
   virtual std::unique_ptr<Model> clone() const = 0;
-  /// Only vector models with a Describable dissimilarity have one.
-  virtual std::optional<Geometry> geometry() const { return std::nullopt; }
+  /// Lists or checks the options, or sets them by flag before a fit.
+  virtual void option_fields(const Archive& archive) = 0;
+  /// Only vector models whose dissimilarity has a shape() have one.
+  virtual std::optional<detail::Geometry> geometry() const { return std::nullopt; }
 
   /// With `training_state`, a model made from the record can resume().
-  Record<T> to_record(bool training_state = false) const {
-    require_fitted();
-    Record<T> record;
-    const auto copy = clone();
-    copy->transfer(Archive::writing(record.fields), training_state,
-                   [&](const Parameter<T>& p) { record.tensors[p.name] = *p.value; });
-    return record;
-  }
+  Record<T> to_record(bool training_state = false) const;
+  /// Throws FileError if the record is not whole, or of another kind.
+  void from_record(const Record<T>& record);
 
-  void from_record(const Record<T>& record) {
-    const auto next = clone();
-    const Archive archive = Archive::reading(record.fields);
-    next->transfer(archive, archive.has("run.plan"), [&](const Parameter<T>& p) {
-      const auto found = record.tensors.find(p.name);
-      require(found != record.tensors.end(), "tensor ", p.name, " is missing");
-      const Matrix<T>& value = found->second;
-      require(p.rows < 0 || (value.rows() == p.rows && value.cols() == p.cols), "tensor ", p.name, " is ",
-              value.rows(), " x ", value.cols(), ", but should be ", p.rows, " x ", p.cols);
-      require(detail::first_non_finite(value.data(), value.size()) == value.size(), "tensor ", p.name,
-              " holds NaN or infinity");
-      *p.value = value;
-    });
-    next->scaler_.prepare();
-    next->refresh();
-    assign(std::move(*next));
-  }
+  /// For the library's own training code.
+  friend detail::Trainable<T>& trainable(Model& model) { return model; }
+  friend const detail::Trainable<T>& trainable(const Model& model) { return model; }
 
  protected:
-  virtual void assign(Model&& same_type) = 0;
-  /// Refuses policies and options that cannot work, before any training.
-  virtual void check_options() const = 0;
-  /// Fits the scaler and sets every parameter. labels_ and features_ are set.
-  virtual void start(const LabelledData<T>& data, Random random) = 0;
-  /// Saves or loads the options and sizes, checks them, and sizes parameters() without allocating those.
+  /// Saves or loads the options and sizes, and sizes parameters() without allocating those.
   virtual void fields(const Archive& archive) = 0;
   virtual std::string optimizer_name() const = 0;
-  /// Readies the prepared model for prediction, and frees what only training needs.
+  virtual void assign(Model&& same_type) = 0;
+  /// After prepare(): readies the model for prediction.
   virtual void finish() = 0;
-  /// Fills `costs`; with `choose`, also adds to `gradient`.
-  virtual void compute_costs(const Samples<T>& x, View<T> costs, const ChooseWeights<T>* choose,
-                             View<T> gradient) const = 0;
+  virtual void compute_class_distances(const Samples<T>& x, VisitDistances<T> visit) const = 0;
+  /// Adds to `gradient`. Here `choose` sees and weighs the distances that visit_distances() gives.
+  virtual void compute_gradient(const Samples<T>& x, ChooseWeights<T> choose, View<T> gradient) const = 0;
+  /// The user's size of a distance of 1 in scaled units.
+  virtual double distance_unit() const { return 1; }
 
-  virtual void check_shape(const Samples<T>& x) const {
-    require(!x.ragged(), "this model takes a matrix; sequences need RecLvq");
-    require(x.cols() == features_, "the samples have ", x.cols(), " features, but the model has ", features_);
+  virtual void compute_classes(const Samples<T>& x, int* out) const {
+    compute_class_distances(x,
+                            [&](Index i, const T* /*distances*/, Index c) { out[i] = static_cast<int>(c); });
   }
 
-  /// Each sample's class.
-  virtual List<Index> decide(const Samples<T>& x) const {
-    const Matrix<T> all = costs(x);
-    List<Index> classes(x.size());
-    for (Index i = 0; i < x.size(); ++i) classes[i] = kernel::argmin(&all(i, 0), all.cols());
-    return classes;
+  /// Also readies the model, the first time after a change.
+  void require_fitted() const {
+    require(fitted(), "the model is not fitted: call fit first");
+    if (!readiness_.ready.load(std::memory_order_acquire)) get_ready();
   }
 
-  void require_fitted() const { require(fitted(), "the model is not fitted: call fit first"); }
   void check(const Samples<T>& x) const {
     require_fitted();
-    if (x.size() > 0) check_shape(x);
+    if (x.size() > 0) this->check_shape(x);
+    if (x.facts() != nullptr) this->state.check_names(*x.facts());
   }
+
+  const Decision::Rule& rule() const { return rule_; }
 
   /// Applies a change to a copy, which takes the model's place only if nothing throws.
   void atomically(FunctionRef<void(Model&)> change) {
     const detail::FloatMode mode;
     const auto next = clone();
     change(*next);
-    next->refresh();
-    assign(std::move(*next));
+    next->touch();
+    next->require_fitted();
+    this->assign(std::move(*next));
   }
 
-  List<int> labels_;
-  Index features_ = 0;
-  Scaler<T> scaler_;
-  RunState<T> run_;
+  /// Keeps other threads from readying the model while it is copied.
+  std::unique_lock<std::mutex> hold_still() const { return std::unique_lock(readiness_.mutex); }
 
  private:
-  struct Validation {
-    const Samples<T>& x;
-    const std::vector<int>& y;
+  struct Readiness {
+    Readiness() = default;
+    Readiness(const Readiness& other) noexcept : ready(other.ready.load()) {}
+    Readiness& operator=(const Readiness& other) noexcept {
+      ready = other.ready.load();
+      return *this;
+    }
+    ~Readiness() = default;
+
+    std::atomic<bool> ready = false;
+    std::mutex mutex;
   };
 
-  History train(const Samples<T>& x, const std::vector<int>& y, const std::optional<Validation>& validation,
-                const FitOptions& options, RunKind kind) {
-    const ThreadLimit limit(options.threads);
-    const detail::FloatMode mode;
-    options.check();
-    check_options();
-    require_labelled(x, y);
-    require(!x.ragged() || !options.augmentation.active(), "augmentation needs images, not sequences");
-    options.augmentation.check(x.cols());
-    require(!(validation && options.validation_fraction),
-            "give validation data or a validation_fraction, not both");
-    require(kind != RunKind::chunk || !options.patience, "partial_fit cannot stop early");
-    if (kind == RunKind::resumed || options.warm_start) require_fitted();
-    require_finite(x);
-    atomically([&](Model& next) { next.train_in_place(x, y, validation, options, kind, mode.outer()); });
-    return history_;
+  const History& train(const Samples<T>& x, const Labels& y, const detail::Validation<T>* validation,
+                       const FitOptions& options, detail::RunKind kind);
+  void get_ready() const;
+
+  std::unique_ptr<detail::Trainable<T>> copy() const final {
+    return std::unique_ptr<detail::Trainable<T>>(static_cast<detail::Trainable<T>*>(clone().release()));
+  }
+  void become(detail::Trainable<T>&& same_type) final { assign(static_cast<Model&&>(same_type)); }
+  void touch() final { readiness_.ready = false; }
+  void class_distances(const Samples<T>& x, View<double> out) const final {
+    visit_distances(
+        x, [&](Index i, const T* distances, Index /*c*/) { std::copy_n(distances, out.cols, out.row(i)); });
+  }
+  void weigh(const T* distances, T* costs) const {
+    const double unit = distance_unit();
+    for (Index c = 0; c < labels().size(); ++c) costs[c] = static_cast<T>(unit * rule_.cost(c, distances[c]));
   }
 
-  void train_in_place(const Samples<T>& x, const std::vector<int>& y, const std::optional<Validation>& given,
-                      const FitOptions& options, RunKind kind, std::uint64_t callers_mode) {
-    const bool restart = !fitted() || (kind == RunKind::fresh && !options.warm_start);
-    if (restart) {
-      labels_ = distinct_labels(y);
-      require(labels_.size() >= 2, "training needs at least 2 classes, but every label is ", labels_[0]);
-      features_ = x.ragged() ? 0 : x.cols();
-      description_ = {};
-      history_ = {};
-    }
-    if (kind == RunKind::fresh || (kind == RunKind::chunk && !run_.plan.empty())) {
-      run_ = {};
-      history_.best_epoch.reset();
-    }
-    description_.sharpness.reset();
-
-    LabelledData<T> data = {x, classes_of(labels_, y, "sample"), options.sample_weights,
-                            detail::indices(x.size())};
-    require(data.weights.empty() || data.weights.size() == x.size(), "there are ", x.size(), " samples but ",
-            data.weights.size(), " sample weights");
-    for (Index i = 0; i < data.weights.size(); ++i) {
-      require(data.weights[i] >= 0 && detail::is_finite(data.weights[i]), "the weight of sample ", i,
-              " must be >= 0 and finite, but is ", data.weights[i]);
-    }
-    const std::optional<LabelledData<T>> validation = hold_out(data, given, options);
-    weigh(data, labels_, options);
-
-    if (restart) {
-      const List<List<Index>> groups = group_by_class(data.rows, data.classes, labels_.size());
-      for (Index c = 0; c < groups.size(); ++c)
-        require(!groups[c].empty(), "class ", labels_[c], " has no sample with a positive weight");
-      start(data, Random(options.seed).fork(0));
-      this->constrain(with_gradients(this->parameters()));
-    }
-    check_shape(x);
-    if (validation) check_shape(validation->x);
-    TrainingLoop<T>(*this, data, validation, options, kind, run_, history_).run(callers_mode);
-  }
-
-  std::optional<LabelledData<T>> hold_out(LabelledData<T>& data, const std::optional<Validation>& given,
-                                          const FitOptions& options) const {
-    std::optional<LabelledData<T>> held;
-    if (given) {
-      require_labelled(given->x, given->y);
-      require_finite(given->x);
-      held = LabelledData<T>{
-          given->x, classes_of(labels_, given->y, "validation sample"), {}, detail::indices(given->x.size())};
-    } else if (options.validation_fraction) {
-      Split split = split_groups(group_by_class(data.rows, data.classes, labels_.size()),
-                                 *options.validation_fraction, Random(options.seed).fork(2));
-      held = LabelledData<T>{data.x, data.classes, data.weights, std::move(split.held_out)};
-      data.rows = std::move(split.training);
-    }
-    if (held) weigh(*held, labels_, options);
-    return held;
-  }
-
-  /// Saves or loads everything. A tensor with negative `rows` may have any shape.
-  void transfer(const Archive& archive, bool training_state, FunctionRef<void(const Parameter<T>&)> tensor) {
-    std::string stored_kind = kind();
-    archive("kind", stored_kind);
-    require(stored_kind == kind(), "the saved model is of kind ", stored_kind, ", not ", kind());
-    archive("labels", labels_);
-    archive("features", features_);
-    require(labels_.size() >= 2 && labels_ == distinct_labels(labels_),
-            "the labels must be at least 2 and ascend");
-    Index columns = scaler_.features();
-    Scaling scaling = scaler_.scaling();
-    archive("scaling.columns", columns);
-    archive("scaling.kind", scaling);
-    require(features_ >= 0 && columns >= 1, "the model has no features");
-    scaler_.configure(columns, scaling);
-    for (const Parameter<T>& p : scaler_.tensors()) tensor(p);  // first: its size vouches for `columns`
-    description_.fields(archive);
-    history_.fields(archive.within("history"));
-    check_description();
-    fields(archive);
-    check_options();
-    const Parameters<T> parameters = this->parameters();
-    for (const Parameter<T>& p : parameters) tensor(p);
-
-    if (archive.loading()) run_ = {};
-    if (!training_state) return;
-    run_.fields(archive.within("run"));
-    std::string optimizer = optimizer_name();
-    Index slots = run_.optimizer.slots.size();
-    bool spare = !run_.spare.empty();
-    archive("run.optimizer", optimizer);
-    archive("run.slots", slots);
-    archive("run.spare", spare);
-    for (Index i = 0; i < slots; ++i) {
-      run_.optimizer.slots.resize(std::max(i + 1, run_.optimizer.slots.size()));
-      tensor({.name = detail::concat("run.slot.", i), .value = &run_.optimizer.slots[i], .rows = -1});
-    }
-    run_.spare.resize(spare ? parameters.size() : 0);
-    for (Index i = 0; i < run_.spare.size(); ++i) {
-      tensor({.name = "run.spare." + parameters[i].name,
-              .value = &run_.spare[i],
-              .rows = parameters[i].rows,
-              .cols = parameters[i].cols});
-    }
-    if (optimizer != optimizer_name()) run_ = {};  // another optimizer's state is of no use
-  }
-
-  void check_description() const {
-    const Description& d = description_;
-    require(d.class_names.empty() || std::ssize(d.class_names) == labels_.size(), "there are ",
-            d.class_names.size(), " class names for ", labels_.size(), " classes");
-    require(d.feature_names.empty() || features_ == 0 || std::ssize(d.feature_names) == features_,
-            "there are ", d.feature_names.size(), " feature names for ", features_, " features");
-    require(d.image.empty() || d.image.size() == features_, "images of ", d.image, " do not have ", features_,
-            " features");
-  }
-
-  Description description_;
-  History history_;
+  mutable Readiness readiness_;
+  Decision::Rule rule_;
 };
+
+// Outside the class, so that lvq::compiled can stand in for them.
+
+template <class T>
+const History& Model<T>::train(const Samples<T>& x, const Labels& y, const detail::Validation<T>* validation,
+                               const FitOptions& options, detail::RunKind kind) {
+  detail::Fit<T>(*this, x, y, validation, options, kind).run(*this);
+  const ThreadLimit limit(options.threads);
+  if (kind != detail::RunKind::chunk) require_fitted();
+  return history();
+}
+
+template <class T>
+void Model<T>::get_ready() const {
+  const std::lock_guard lock(readiness_.mutex);
+  if (readiness_.ready) return;
+  const detail::FloatMode mode;
+  auto& self = const_cast<Model&>(*this);  // only a call that changes the model can have left it unready
+  self.rule_ = decision().rule(labels().size());
+  self.prepare();
+  self.finish();
+  readiness_.ready.store(true, std::memory_order_release);
+}
+
+template <class T>
+std::vector<int> Model<T>::predict(const Samples<T>& x, int threads) const {
+  const ThreadLimit limit(threads);
+  check(x);
+  List<int> predicted(x.size());
+  compute_classes(x, predicted.data());
+  for (int& c : predicted) c = labels()[c];
+  return predicted;
+}
+
+template <class T>
+std::vector<std::string> Model<T>::predict_names(const Samples<T>& x) const {
+  const List<std::string> names = class_names();
+  std::vector<std::string> predicted;
+  for (const int label : predict(x)) predicted.push_back(names[detail::find_class(labels(), label)]);
+  return predicted;
+}
+
+template <class T>
+Matrix<T> Model<T>::costs(const Samples<T>& x) const {
+  Matrix<T> result(x.size(), labels().size());
+  visit_distances(x, [&](Index i, const T* distances, Index predicted) {
+    weigh(distances, &result(i, 0));
+    detail::keep_least(&result(i, 0), result.cols(), predicted);
+  });
+  return result;
+}
+
+template <class T>
+Matrix<T> Model<T>::cost_gradient(const Samples<T>& x, ChooseWeights<T> choose) const {
+  check(x);
+  Matrix<T> gradient(x.size(), x.cols());
+  std::fill_n(gradient.data(), gradient.size(), T{0});
+  const auto choose_by_costs = [&](Index i, const T* distances, T* weights) {
+    detail::Buffer<T> costs(1, labels().size());
+    weigh(distances, costs.data());
+    choose(i, costs.data(), weights);
+    for (Index c = 0; c < labels().size(); ++c)
+      weights[c] *= static_cast<T>(distance_unit() * rule_.factor(c));
+  };
+  compute_gradient(x, choose_by_costs, gradient);
+  return gradient;
+}
+
+template <class T>
+double Model<T>::loss(const Samples<T>& x, const Labels& y, Parameters<T>* gradients) {
+  require(fitted(), "the model is not fitted: call fit first");
+  detail::require_labelled(x, y.size());
+  this->check_shape(x);
+  const detail::FloatMode mode;
+  const detail::TrainingSet<T> data({x, detail::classes_of(labels(), own_labels(y), "sample")}, input());
+  touch();
+  const List<Index> rows = detail::indices(x.size());
+  return this
+      ->evaluate({.data = data, .rows = rows, .share = 1 / static_cast<double>(x.size()), .training = true},
+                 gradients)
+      .loss;
+}
+
+template <class T>
+Record<T> Model<T>::to_record(bool training_state) const {
+  require_fitted();
+  Record<T> record;
+  const auto copy = clone();
+  const Archive archive = Archive::writing(record.fields);
+  detail::RecordTransfer<T>(*copy, archive, &record, nullptr)
+      .run(
+          kind(), [&] { copy->fields(archive); }, training_state, [&] { return optimizer_name(); });
+  return record;
+}
+
+template <class T>
+void Model<T>::from_record(const Record<T>& record) try {
+  atomically([&](Model& next) {
+    const Archive archive = Archive::reading(record.fields);
+    detail::RecordTransfer<T>(next, archive, nullptr, &record)
+        .run(
+            kind(), [&] { next.fields(archive); }, archive.has("run.plan"),
+            [&] { return next.optimizer_name(); });
+  });
+} catch (const Error& error) {
+  throw FileError(error.what());
+}
+
+#ifdef LVQ_COMPILED
+extern template class Model<float>;
+#endif
 
 }  // namespace lvq

@@ -30,7 +30,7 @@ struct Adam {
       const kernel::AdamStep<T> constants = {
           static_cast<T>(objective.schedule * p.rate * p.entry_step * correction), static_cast<T>(beta1),
           static_cast<T>(beta2), static_cast<T>(epsilon * spread)};
-      for_each_stretch(p, [&](Index at, Index count) {
+      detail::for_each_stretch(p, [&](Index at, Index count) {
         kernel::dispatch([&](auto cpu) {
           adam(cpu, constants, p.value->data() + at, p.gradient.data() + at, mean + at, variance + at, count);
         });
@@ -39,16 +39,10 @@ struct Adam {
     objective.project();
   }
 
-  void check() const {
-    require(beta1 >= 0 && beta1 < 1 && beta2 >= 0 && beta2 < 1, "Adam needs 0 <= beta < 1, but has ", beta1,
-            " and ", beta2);
-    require(epsilon >= 1e-30, "Adam needs epsilon >= 1e-30, but has ", epsilon);
-  }
-
   void fields(const Archive& archive) {
-    archive("beta1", beta1);
-    archive("beta2", beta2);
-    archive("epsilon", epsilon);
+    archive("beta1", beta1, {"beta1", "Adam's decay of the gradient's mean", at_least(0).below(1)});
+    archive("beta2", beta2, {"beta2", "Adam's decay of its square", at_least(0).below(1)});
+    archive("epsilon", epsilon, {.limits = at_least(1e-30)});
   }
 };
 

@@ -43,6 +43,8 @@ concept Optimizer = std::semiregular<O> &&(
       optimizer.step(state, objective);
     });
 
+namespace detail {
+
 /// Whether the type alone shows that the optimizer cannot train a model with hard constraints or kinks.
 template <class O>
 concept NeedsSmoothModel = O::full_batch;
@@ -54,4 +56,5 @@ void for_each_stretch(const Parameter<T>& parameter, const Update& update) {
                        [&](Index begin, Index end) { update(begin, end - begin); });
 }
 
+}  // namespace detail
 }  // namespace lvq

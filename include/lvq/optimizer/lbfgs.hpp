@@ -49,14 +49,10 @@ struct Lbfgs {
     state.converged = std::exchange(state.steps, 0) == 0;  // one more try along the plain gradient
   }
 
-  void check() const {
-    require(memory >= 1 && memory <= 1000, "memory must satisfy 1 <= memory <= 1000, but is ", memory);
-    require(tolerance >= 0, "tolerance must be >= 0, but is ", tolerance);
-  }
-
   void fields(const Archive& archive) {
-    archive("memory", memory);
-    archive("tolerance", tolerance);
+    archive("memory", memory, {"memory", "The steps that lbfgs remembers", at_least(1).at_most(1000)});
+    archive("tolerance", tolerance,
+            {"tolerance", "lbfgs ends once a step lowers the loss by less", at_least(0)});
   }
 
  private:

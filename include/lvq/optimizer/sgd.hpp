@@ -24,7 +24,7 @@ struct Sgd {
       if (p.frozen()) continue;
       T* const velocity = state.slot(i, p.rows, p.cols).data();
       const auto rate = static_cast<T>(objective.schedule * p.rate * p.gradient_step);
-      for_each_stretch(p, [&](Index at, Index count) {
+      detail::for_each_stretch(p, [&](Index at, Index count) {
         T *value = p.value->data() + at, *v = velocity + at;
         const T* const g = p.gradient.data() + at;
         kernel::scale(v, decay, v, count);
@@ -36,13 +36,9 @@ struct Sgd {
     objective.project();
   }
 
-  void check() const {
-    require(momentum >= 0 && momentum < 1, "momentum must satisfy 0 <= momentum < 1, but is ", momentum);
-  }
-
   void fields(const Archive& archive) {
-    archive("momentum", momentum);
-    archive("nesterov", nesterov);
+    archive("momentum", momentum, {"momentum", "Of sgd", at_least(0).below(1)});
+    archive("nesterov", nesterov, {"nesterov", "Lets sgd look ahead"});
   }
 };
 

@@ -2,7 +2,8 @@
 
 // What a CBC detects and how it reasons.
 
-#include "lvq/analysis/cbc_maps.hpp"
+#include "lvq/analysis/explanation/cbc_maps.hpp"
+#include "lvq/analysis/explanation/relevance.hpp"
 #include "lvq/plot/images.hpp"
 
 namespace lvq::plot {
@@ -46,8 +47,8 @@ Figure components_and_reasoning(const Subject<T>& subject) {
   const auto& model = subject.template as<ComponentModel<T>>("components");
   const CbcShapes& s = model.shapes();
   const List<std::string> names = detail::component_names(s);
-  Matrix<T> components(names.size(), s.component.size());
   const Matrix<T> versions = model.components();
+  Matrix<T> components(names.size(), versions.cols());
   for (Index k = 0; k < names.size(); ++k) components.row(k) = versions.row(k * s.versions);
   const ReasoningTables<T> tables = model.reasoning();
   const Index rows = std::min(subject.shown_classes() * s.reasonings, 2 * most_classes);
@@ -61,11 +62,12 @@ Figure components_and_reasoning(const Subject<T>& subject) {
   const bool images = s.image.pixels() > 1 && s.image == model.description().image;
   const double room = std::max(text_width("best match"), widest(classes, full_width / 4));
   if (!images) {
-    List<std::string> features = model.feature_names();
-    features.resize(components.cols());
+    List<std::string> features = detail::names_of_features(model);
+    features.resize(s.component.size());
     draw_heatmap(svg,
-                 {in_double(model.scaler().scaled(components)), names, features, "component", "",
-                  "scaled value", true},
+                 {in_double(s.component == s.image ? subject.features_of(components)
+                                                   : model.input().scaled(components)),
+                  names, features, "component", "", "scaled value", true},
                  room);
   } else {
     const Darkroom develop(subject);
@@ -173,7 +175,7 @@ Figure sample_evidence(const Subject<T>& subject) {
   }
   for (const Index i : subject.examples(3)) {
     const List<double> possibilities = column(in_double(model.possibilities(subject.x[i])).transpose(), 0);
-    const List<Index> order = by_falling(possibilities);
+    const List<Index> order = detail::by_falling(possibilities);
     for (const Index c : {order[0], order[1]}) {
       gallery.rows.push_back(detail::concat(subject.name(subject.y[i]), " as ", subject.class_name(c), ": ",
                                             fixed(possibilities[c], 2)));

@@ -2,8 +2,8 @@
 
 // Prototypes of images.
 
+#include "lvq/analysis/geometry.hpp"
 #include "lvq/analysis/metrics.hpp"
-#include "lvq/analysis/plain_geometry.hpp"
 #include "lvq/linalg/principal_directions.hpp"
 #include "lvq/models/reclvq/sequence_model.hpp"
 #include "lvq/plot/grids.hpp"
@@ -17,7 +17,7 @@ class Darkroom {
   template <class T>
   explicit Darkroom(const Subject<T>& subject) : shape_(subject.model.description().image) {
     require(!shape_.empty(), "the model's description has no image shape");
-    const Matrix<double> values = in_double(subject.some(500).x().rows());
+    const Matrix<double> values = in_double(subject.some(500).x());
     range = Range{values.minCoeff(), values.maxCoeff()}.padded(0);
   }
 
@@ -43,13 +43,13 @@ template <class T>
 Figure prototype_images(const Subject<T>& subject) {
   const Darkroom develop(subject);
   const List<Index> starts =
-      class_starts(subject.template as<PrototypeModel<T>>("prototypes").prototype_classes());
+      detail::class_starts(subject.template as<PrototypeModel<T>>("prototypes").prototype_classes());
   List<Bitmap> all;
   if (const auto* const recurrent = dynamic_cast<const SequenceModel<T>*>(&subject.model)) {
     const Sequences<T> sequences = recurrent->prototypes();
     const ImageShape image = subject.model.description().image;
     for (Index k = 0; k < sequences.size(); ++k) {
-      const Matrix<double> row = in_double(Samples<T>(sequences)[k].reshaped(sequences[k].size()));
+      const Matrix<double> row = in_double(ConstView<T>(sequences[k].data(), 1, sequences[k].size()));
       all.push_back(develop(row, row.size() == image.size()
                                      ? image
                                      : ImageShape{sequences.length(k), sequences.channels(), 1}));
@@ -81,12 +81,10 @@ template <class T>
 Figure drawn_points(const Subject<T>& subject) {
   const auto& model = subject.template as<VectorModel<T>>("set-prototypes");
   const Darkroom develop(subject);
-  const List<Index> starts = class_starts(model.prototype_classes());
-  const Geometry geometry = geometry_of(model, "set-prototypes");
+  const List<Index> starts = detail::class_starts(model.prototype_classes());
+  const detail::Geometry geometry = detail::geometry_of(model, "set-prototypes");
   const Matrix<double> prototypes = in_double(model.prototypes());
-  const double tangents = geometry.metric.matrices.empty()
-                              ? 1
-                              : std::max<double>(1, static_cast<double>(geometry.metric.matrices[0].rows()));
+  const auto tangents = static_cast<double>(std::max<Index>(1, geometry.metric->tangents()));
   Gallery gallery = {.columns = {"centre"}, .largest = 60};
   for (Index c = 0; c < subject.shown_classes(); ++c) {
     // As far along the tangents as the class's samples lie.
@@ -110,13 +108,13 @@ template <class T>
 Figure best_approximations(const Subject<T>& subject) {
   const auto& model = subject.template as<VectorModel<T>>("set-prototypes");
   const Darkroom develop(subject);
-  const List<Index> starts = class_starts(model.prototype_classes());
+  const List<Index> starts = detail::class_starts(model.prototype_classes());
   Svg svg(full_width);
   for (const Index i : subject.examples(4)) {
     const Matrix<T> distances = model.distances(subject.x[i]);
     const List<double> costs = column(in_double(model.costs(subject.x[i])).transpose() * -1, 0);
     Gallery gallery = {{{develop(in_double(subject.x[i]))}}, {}, {"sample\n" + subject.name(subject.y[i])}};
-    for (const Index c : by_falling(costs)) {
+    for (const Index c : detail::by_falling(costs)) {
       if (gallery.columns.size() > 10) break;
       const Index k = starts[c] + kernel::argmin(&distances(0, starts[c]), starts[c + 1] - starts[c]);
       gallery.tiles[0].push_back(develop(in_double(model.best_approximation(subject.x[i], k))));

@@ -98,8 +98,8 @@ template <class T>
 Figure principal_projection(const Subject<T>& subject) {
   const auto& model = subject.template as<VectorModel<T>>("prototypes among the samples");
   const Subset<T> some = subject.some(1500);
-  Matrix<double> samples = in_double(model.scaler().scaled(some.x().rows().copy())),
-                 prototypes = in_double(model.scaler().scaled(model.prototypes()));
+  Matrix<double> samples = in_double(detail::Mapper<T>(model.input(), some.x()).all()),
+                 prototypes = in_double(subject.features_of(model.prototypes()));
   detail::flatten(samples, prototypes);
   return detail::scatter(subject, detail::cloud_of(subject, samples, some.y),
                          {prototypes, model.prototype_classes()}, "principal direction 1",
@@ -121,8 +121,9 @@ Figure projection(const Subject<T>& subject, const Relevance& relevance) {
   };
   return detail::scatter(
       subject, detail::cloud_of(subject, transform(model, relevance, some.x(), count), some.y),
-      {transform(model, relevance, model.prototypes(), count), model.prototype_classes()}, name(0), name(1),
-      "Projection", "seen along the two directions that weigh most in the learned distance.");
+      {transform(model, relevance, subject.own_rows(model.prototypes()), count), model.prototype_classes()},
+      name(0), name(1), "Projection",
+      "seen along the two directions that weigh most in the learned distance.");
 }
 
 /// For local GMLVQ: a panel per matrix, with its prototype's class against the rest.
@@ -142,13 +143,14 @@ Figure local_projections(const Subject<T>& subject, const List<Relevance>& all) 
     const Subset<T> own = subject.some_of_class(c, 60);
     List<Index> rows = detail::indices(others.x().size());
     std::erase_if(rows, [&](Index i) { return others.y.data()[i] == model.labels()[c]; });
-    const Matrix<double> origin = transform(model, all[m], prototypes.row(owners[m]), dimensions);
+    const Matrix<double> origin =
+        transform(model, all[m], subject.own_rows(prototypes)[owners[m]], dimensions);
     const auto cloud = [&](const Samples<T>& x, Index series) {
       return detail::Cloud{centred_on(transform(model, all[m], x, dimensions), origin.data()),
                            List<Index>(x.size(), series)};
     };
     const detail::Cloud near = cloud(own.x(), 0), far = cloud(Subset<T>(others.x(), others.y, rows).x(), -1),
-                        centre = cloud(prototypes.row(owners[m]), 1);
+                        centre = cloud(subject.own_rows(prototypes)[owners[m]], 1);
     const Rect area = panels(svg, m);
     Matrix<double> extent(near.points.rows() + 1, dimensions);
     extent << near.points, centre.points;
@@ -186,11 +188,12 @@ Figure latent_space(const Subject<T>& subject) {
 /// For two features: what the model predicts everywhere, with set-prototypes as lines.
 template <class T>
 Figure decision_regions(const Subject<T>& subject) {
-  require(subject.model.features() == 2 && !subject.x.ragged(), "decision regions need two features");
+  require(subject.model.features() == 2 && !subject.x.ragged() && subject.model.input().plain(),
+          "decision regions need two features");
   constexpr Index side = 300;
   const auto* const vectors = dynamic_cast<const VectorModel<T>*>(&subject.model);
   const Subset<T> some = subject.some(1000);
-  const detail::Cloud samples = detail::cloud_of(subject, in_double(some.x().rows()), some.y);
+  const detail::Cloud samples = detail::cloud_of(subject, in_double(some.x()), some.y);
   const detail::Cloud prototypes =
       vectors != nullptr ? detail::Cloud{in_double(vectors->prototypes()), vectors->prototype_classes()}
                          : detail::Cloud{};
@@ -210,22 +213,23 @@ Figure decision_regions(const Subject<T>& subject) {
     const bool border =
         (i % side > 0 && labels[i] != labels[i - 1]) || (i >= side && labels[i] != labels[i - side]);
     regions.data()[i] =
-        border ? grey : mix(white, category(find_class(subject.model.labels(), labels[i])), 0.16);
+        border ? grey : mix(white, category(detail::find_class(subject.model.labels(), labels[i])), 0.16);
   }
   Svg svg(half_width);
   const List<std::string> names = subject.model.feature_names();
   const Chart chart(svg, {x, names[0]}, {y, names[1]}, half_width - 96);
   svg.image(chart.area, regions);
   samples.draw(svg, chart, false);
-  const std::optional<Geometry> g = subject.model.geometry();
-  const bool sets =
-      g && (g->metric.kind == MetricShape::Kind::tangent || g->metric.kind == MetricShape::Kind::orthotope);
+  const std::optional<detail::Geometry> g = subject.model.geometry();
+  const bool sets = g && g->shape().has_sets() && !g->shape().has_map();
   for (Index k = 0; sets && k < g->classes.size(); ++k) {
-    for (Index t = 0; t < g->metric.matrix(k).rows(); ++t) {
-      const RowVector<double> along = g->metric.matrix(k).row(t).cwiseProduct(g->scale),
+    const MetricShape& shape = g->shape();
+    for (Index t = 0; t < shape.bases[k].rows(); ++t) {
+      const RowVector<double> along = shape.bases[k].row(t).cwiseProduct(
+                                  in_double(subject.model.input().scale())),
                               w = prototypes.points.row(k);
-      Range reach = g->metric.bounds.size() > 0 ? Range{-g->metric.bounds(k, t), g->metric.bounds(k, t)}
-                                                : Range{-1e30, 1e30};
+      Range reach =
+          shape.bounds.size() > 0 ? Range{-shape.bounds(k, t), shape.bounds(k, t)} : Range{-1e30, 1e30};
       for (Index j = 0; j < 2; ++j) {  // cut off at the frame
         if (along(j) == 0) continue;
         const double a = ((j == 0 ? x : y).low - w(j)) / along(j),

@@ -2,7 +2,7 @@
 
 // How well a model learned and predicts.
 
-#include "lvq/analysis/rejection.hpp"
+#include "lvq/analysis/robustness/rejection.hpp"
 #include "lvq/plot/grids.hpp"
 #include "lvq/plot/subject.hpp"
 

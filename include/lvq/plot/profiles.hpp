@@ -2,6 +2,7 @@
 
 // Prototypes over the samples of their class, a panel per class.
 
+#include "lvq/analysis/explanation/relevance.hpp"
 #include "lvq/models/reclvq/sequence_model.hpp"
 #include "lvq/plot/subject.hpp"
 
@@ -11,16 +12,19 @@ namespace lvq::plot {
 template <class T>
 Figure prototype_profiles(const Subject<T>& subject) {
   const auto& model = subject.template as<VectorModel<T>>("prototypes among the samples");
-  const List<std::string> names = model.feature_names();
-  const Matrix<double> all = in_double(subject.some(5000).x().rows());
-  Scaler<double> scaler;
-  scaler.fit(all, detail::indices(all.rows()), Scaling::per_column);
-  const Matrix<double> prototypes = scaler.scaled(in_double(model.prototypes()));
+  const List<std::string> names = detail::names_of_features(model);
+  const Matrix<double> all = detail::features_of(model, subject.some(5000).x());
+  const InputMap<double> scaler =
+      detail::InputFitter<double>::fit(all, {}, {.scaling = Scaling::per_column, .table = false});
+  const Matrix<double> prototypes =
+      scaler.scaled(model.geometry() ? model.geometry()->metric->prototypes
+                                     : in_double(subject.features_of(model.prototypes())));
   const Index n = names.size(), classes = subject.shown_classes();
   Range range = Range{-2, 2}.include({prototypes.data(), prototypes.data() + prototypes.size()});
   List<Matrix<double>> spreads(classes);  // a row per feature: the 10th and 90th percentile
   for (Index c = 0; c < classes; ++c) {
-    const Matrix<double> members = scaler.scaled(in_double(subject.some_of_class(c, 1000).x().rows()));
+    const Matrix<double> members =
+        scaler.scaled(detail::features_of(model, subject.some_of_class(c, 1000).x()));
     spreads[c].resize(members.rows() > 0 ? n : 0, 2);
     for (Index j = 0; j < spreads[c].rows(); ++j) {
       List<double> values = column(members, j);
@@ -113,7 +117,8 @@ Figure prototype_curves(const Subject<T>& subject) {
   const auto* const recurrent = dynamic_cast<const SequenceModel<T>*>(&subject.model);
   const List<Index>& owners = subject.template as<PrototypeModel<T>>("prototypes").prototype_classes();
   const auto series_of = [&](const Samples<T>& x, Index i) {
-    return in_double(subject.x.ragged() ? x[i] : x[i].reshaped(1));
+    const Matrix<double> steps = in_double(x[i]);
+    return subject.x.ragged() ? steps : ConstView<double>(steps).reshaped(1).copy();
   };
   List<detail::CurvePanel> panels;
   for (Index c = 0; c < subject.shown_classes(); ++c) {

@@ -2,7 +2,7 @@
 
 // What a learned metric attends to. The arguments come from lvq::relevances().
 
-#include "lvq/analysis/relevance.hpp"
+#include "lvq/analysis/explanation/relevance.hpp"
 #include "lvq/plot/grids.hpp"
 #include "lvq/plot/subject.hpp"
 
@@ -11,7 +11,7 @@ namespace lvq::plot {
 inline Figure ranked_relevances(const List<Relevance>& all) {
   const List<double> values = mean_diagonal(all);
   const List<std::string> features = all[0].features;
-  List<Index> order = by_falling(values);
+  List<Index> order = detail::by_falling(values);
   order.resize(std::min<Index>(order.size(), 30));
   const auto count = static_cast<double>(order.size());
   const double room = widest(features, 190);
@@ -44,7 +44,9 @@ inline Figure relevance_matrix(const Relevance& relevance) {
 /// For each of a local model's matrices, the first prototype that uses it.
 template <class T>
 List<Index> matrix_owners(const Model<T>& model) {
-  List<Index> firsts = class_starts(geometry_of(model, "relevances").metric.owner);
+  const detail::Geometry geometry = detail::geometry_of(model, "relevances");
+  if (geometry.shape().has_one_map()) return {0};
+  List<Index> firsts = detail::class_starts(geometry.shape().owner);
   firsts.pop_back();
   return firsts;
 }
@@ -53,8 +55,12 @@ template <class T>
 Figure local_relevances(const Subject<T>& subject, const List<Relevance>& all) {
   const List<Index>& classes = subject.template as<PrototypeModel<T>>("relevances").prototype_classes();
   const List<Index> owners = matrix_owners(subject.model);
-  Heatmap map = {
-      Matrix<double>(all.size(), subject.model.features()), {}, all[0].features, "class", "", "relevance"};
+  Heatmap map = {Matrix<double>(all.size(), subject.model.input().features()),
+                 {},
+                 all[0].features,
+                 "class",
+                 "",
+                 "relevance"};
   for (Index m = 0; m < all.size(); ++m) {
     map.values.row(m) = all[m].matrix.diagonal().transpose();
     map.rows.push_back(subject.class_name(classes[owners[m]]));

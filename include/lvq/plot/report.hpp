@@ -11,20 +11,20 @@ namespace detail {
 template <class T>
 void add_vector_figures(List<Figure>& figures, const Subject<T>& subject,
                         const std::optional<Geometry>& geometry) {
-  using Kind = MetricShape::Kind;
-  const Kind kind = geometry ? geometry->metric.kind : Kind::euclidean;
+  const MetricShape none;
+  const MetricShape& shape = geometry ? geometry->shape() : none;
   const bool images = !subject.model.description().image.empty();
   const Index n = subject.model.features();
-  if (n != 2)
+  if (n != 2 || !subject.model.input().plain())
     figures.push_back(images ? prototype_images(subject)
-                             : (n <= 40 ? prototype_profiles(subject) : prototype_curves(subject)));
-  if (images && (kind == Kind::tangent || kind == Kind::orthotope)) {
+                             : (n <= 40 || !subject.model.input().plain() ? prototype_profiles(subject)
+                                                                          : prototype_curves(subject)));
+  if (images && shape.has_sets()) {
     figures.push_back(drawn_points(subject));
     figures.push_back(best_approximations(subject));
   }
   // A relevance matrix has n^2 entries, and its decomposition takes n^3 steps.
-  if (!geometry || (kind != Kind::diagonal && kind != Kind::quadratic) || n > 1600 ||
-      geometry->metric.matrices.size() * n * n > 50'000'000 || subject.x.size() < 2) {
+  if (!shape.has_map() || n > 1600 || shape.matrices.size() * n * n > 50'000'000 || subject.x.size() < 2) {
     if (n > 2 && !images) figures.push_back(principal_projection(subject));
     return;
   }
@@ -36,7 +36,7 @@ void add_vector_figures(List<Figure>& figures, const Subject<T>& subject,
     return;
   }
   figures.push_back(projection(subject, all[0]));
-  if (kind == Kind::quadratic && !images) figures.push_back(relevance_matrix(all[0]));
+  if (!shape.matrices.empty() && !images) figures.push_back(relevance_matrix(all[0]));
 }
 
 /// The pictures of what the model learned that suit it and its data.
@@ -45,7 +45,8 @@ List<Figure> model_figures(const Subject<T>& subject, const std::optional<Geomet
   const Model<T>& model = subject.model;
   const bool images = !model.description().image.empty();
   List<Figure> figures;
-  if (model.features() == 2 && !subject.x.ragged()) figures.push_back(decision_regions(subject));
+  if (model.features() == 2 && !subject.x.ragged() && model.input().plain())
+    figures.push_back(decision_regions(subject));
   if (dynamic_cast<const VectorModel<T>*>(&model) != nullptr) add_vector_figures(figures, subject, geometry);
   if (dynamic_cast<const SequenceModel<T>*>(&model) != nullptr) {
     figures.push_back(images ? prototype_images(subject) : prototype_curves(subject));
@@ -106,7 +107,7 @@ template <class T>
 std::string report(const Subject<T>& subject, const std::string& data_name = {}) {
   const Model<T>& model = subject.model;
   const Evaluation evaluation = evaluate(model, subject.x, subject.y);
-  const std::optional<Geometry> geometry = model.geometry();
+  const std::optional<detail::Geometry> geometry = model.geometry();
   List<std::pair<std::string, std::string>> headlines = {
       {"Accuracy", percent(evaluation.accuracy)},
       {"Balanced accuracy", percent(evaluation.balanced_accuracy)},
@@ -123,9 +124,9 @@ std::string report(const Subject<T>& subject, const std::string& data_name = {})
   List<Figure> performance = {confusion_matrix(subject, evaluation), roc_curves(subject, evaluation),
                               margin_histogram(subject), rejection_curve(subject)};
   // Otherwise a radius would mix units.
-  if (geometry && (geometry->common_scale || !model.description().image.empty())) {
+  if (geometry && (model.input().has_common_unit() || !model.description().image.empty())) {
     const Subset<T> some = subject.some(1000);
-    const Norm norm = detail::is_finite(geometry->metric.p) ? Norm::euclidean : Norm::maximum;
+    const Norm norm = detail::is_finite(geometry->shape().p) ? Norm::euclidean : Norm::maximum;
     const Certificates certificates = certify(model, some.x(), some.y, {.norm = norm});
     headlines.emplace_back("Median certified radius", number(certificates.median_radius()));
     performance.push_back(certified_accuracy_curve(certificates, norm));

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "lvq/analysis/splits.hpp"
-#include "lvq/models/model.hpp"
+#include "lvq/analysis/validation/splits.hpp"
+#include "lvq/models/vector/vector_model.hpp"
 #include "lvq/plot/chart.hpp"
 
 namespace lvq::plot {
@@ -22,7 +22,7 @@ struct Subject {
         y(std::move(labels)),
         predicted(model.predict(x)),
         names_(std::move(more_names)) {
-    require_labelled(x, y);
+    detail::require_labelled(x, y.size());
     const List<std::string> names = model.class_names();
     for (Index c = 0; c < names.size(); ++c) names_[model.labels()[c]] = names[c];
   }
@@ -63,6 +63,12 @@ struct Subject {
     return predicted[i] == y[i] ? name(y[i]) : name(y[i]) + " taken for " + name(predicted[i]);
   }
 
+  /// Rows in the user's columns that the model itself gave, such as its prototypes.
+  Samples<T> own_rows(const Matrix<T>& rows) const { return {rows, &own_facts_}; }
+  Matrix<T> features_of(const Matrix<T>& rows) const {
+    return detail::Mapper<T>(model.input(), own_rows(rows)).all();
+  }
+
   /// The model as one of its interfaces; `what` names the picture that needs it.
   template <class Interface>
   const Interface& as(const char* what) const {
@@ -77,6 +83,7 @@ struct Subject {
 
  private:
   std::map<int, std::string> names_;
+  DataFacts own_facts_ = model.input().facts();
 };
 
 template <class T>
@@ -89,6 +96,11 @@ Matrix<double> in_double(ConstView<T> rows) {
 template <class T>
 Matrix<double> in_double(const Matrix<T>& rows) {
   return in_double(ConstView<T>(rows));
+}
+
+template <class T>
+Matrix<double> in_double(const Samples<T>& x) {
+  return in_double(detail::to_matrix(x));
 }
 
 inline List<double> column(const Matrix<double>& values, Index j) {

@@ -10,10 +10,9 @@ struct Hinge {
   double margin = 0.3;
 
   Squashed operator()(double x) const { return x + margin <= 0 ? Squashed{} : Squashed{x + margin, 1}; }
-  void check() const {
-    require(margin >= 0 && detail::is_finite(margin), "margin must be >= 0, but is ", margin);
+  void fields(const Archive& archive) {
+    archive("margin", margin, {"hinge", "Trains under a hinge with this margin", at_least(0)});
   }
-  void fields(const Archive& archive) { archive("margin", margin); }
 };
 
 }  // namespace lvq

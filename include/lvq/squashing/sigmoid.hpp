@@ -15,8 +15,9 @@ struct Sigmoid {
     const double y = 1 / (1 + std::exp(std::min(-slope * x, 700.0)));
     return {y, slope * y * (1 - y)};
   }
-  void check() const { require(slope > 0 && detail::is_finite(slope), "slope must be > 0, but is ", slope); }
-  void fields(const Archive& archive) { archive("slope", slope); }
+  void fields(const Archive& archive) {
+    archive("slope", slope, {"slope", "Of softplus, sigmoid or swish", above(0)});
+  }
 };
 
 }  // namespace lvq

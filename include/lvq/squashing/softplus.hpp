@@ -15,8 +15,9 @@ struct Softplus {
     const double tail = std::exp(-std::abs(slope * x));
     return {std::max(x, 0.0) + std::log1p(tail) / slope, (x > 0 ? 1 : tail) / (1 + tail)};
   }
-  void check() const { require(slope > 0 && detail::is_finite(slope), "slope must be > 0, but is ", slope); }
-  void fields(const Archive& archive) { archive("slope", slope); }
+  void fields(const Archive& archive) {
+    archive("slope", slope, {"slope", "Of softplus, sigmoid or swish", above(0)});
+  }
 };
 
 }  // namespace lvq

@@ -13,8 +13,9 @@ struct Swish {
     const Squashed gate = Sigmoid{slope}(x);
     return {x * gate.value, gate.value + x * gate.derivative};
   }
-  void check() const { require(slope > 0 && detail::is_finite(slope), "slope must be > 0, but is ", slope); }
-  void fields(const Archive& archive) { archive("slope", slope); }
+  void fields(const Archive& archive) {
+    archive("slope", slope, {"slope", "Of softplus, sigmoid or swish", above(0)});
+  }
 };
 
 }  // namespace lvq

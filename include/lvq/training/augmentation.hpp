@@ -4,26 +4,29 @@
 #include <cmath>
 #include <numbers>
 
-#include "lvq/core/error.hpp"
-#include "lvq/core/image_shape.hpp"
+#include "lvq/core/archive.hpp"
 #include "lvq/core/random.hpp"
 
 namespace lvq {
 
 /// Each time a training image is used, it is shifted and turned at random. The border repeats outwards.
 struct Augmentation {
-  ImageShape image = {};
-  int shift = 0;       ///< by whole pixels, up to this many along each axis
-  double degrees = 0;  ///< about the centre, up to this angle either way, with bilinear interpolation
+  ImageShape image = {};  ///< by default the model's or the data's
+  int shift = 0;          ///< by whole pixels, up to this many along each axis
+  double degrees = 0;     ///< about the centre, up to this angle either way, with bilinear interpolation
 
-  bool active() const { return shift != 0 || degrees != 0; }
+  bool moves_images() const { return shift != 0 || degrees != 0; }
 
-  void check(Index features) const {
-    if (!active()) return;
-    require(image.valid() && image.size() == features, "augmentation needs an image shape with the data's ",
-            features, " features, but has ", image);
-    require(shift >= 0 && degrees >= 0 && degrees <= 180,
-            "augmentation needs shift >= 0 and 0 <= degrees <= 180");
+  void fields(const Archive& archive) {
+    archive("image", image);
+    archive("shift", shift,
+            {"shift", "Shifts training images at random by up to this many pixels", at_least(0)});
+    archive("degrees", degrees, {"degrees", "Turns them by up to this angle", at_least(0).at_most(180)});
+  }
+
+  void check(Index features, bool sequences) const {
+    require(!moves_images() || (!sequences && image.valid() && image.size() == features),
+            "`shift` and `degrees` need images: an image shape with the data's ", features, " features");
   }
 
   template <class T>

@@ -18,6 +18,14 @@ struct History {
 
   int epochs() const { return static_cast<int>(loss.size()); }
 
+  /// Forgets the epochs from that one on.
+  void cut_to(int count) {
+    const auto kept = static_cast<std::size_t>(count), dropped = loss.size() - kept;
+    for (auto* curve : {&validation_loss, &validation_accuracy})
+      curve->resize(curve->size() - std::min(dropped, curve->size()));
+    for (auto* curve : {&loss, &accuracy, &rate_factor}) curve->resize(kept);
+  }
+
   void fields(const Archive& archive) {
     archive("loss", loss);
     archive("accuracy", accuracy);
@@ -26,8 +34,8 @@ struct History {
     archive("rate_factor", rate_factor);
     archive("best_epoch", best_epoch);
     archive("interrupted", interrupted);
-    require(accuracy.size() == loss.size() && validation_accuracy.size() == validation_loss.size(),
-            "the history's curves differ in length");
+    require<FileError>(accuracy.size() == loss.size() && validation_accuracy.size() == validation_loss.size(),
+                       "the history's curves differ in length");
   }
 };
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "lvq/training/run_state.hpp"
+#include "lvq/training/pull.hpp"
 #include "lvq/training/trainable.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 enum class RunKind {
   fresh,
@@ -11,31 +11,38 @@ enum class RunKind {
   chunk,    ///< one of many short runs on different data that share the optimizer's state
 };
 
+struct RunPlan {
+  RunKind kind = RunKind::fresh;
+  double pull = 0;
+  double share = 1;                ///< of a whole fit's epochs
+  double samples_before = 0;       ///< in earlier chunks; they dilute the pull too
+  double prototype_step = 1;       ///< a factor on their steps, for coordinates that are not of unit size
+  std::uint64_t callers_mode = 0;  ///< of floating-point arithmetic, for the callbacks
+};
+
 /// The one training loop, for every model and optimizer. An epoch's order and a sample's augmentation depend
 /// only on the seed and the step, so a run can stop and go on anywhere.
 template <class T>
 class TrainingLoop {
  public:
-  TrainingLoop(Trainable<T>& model, const LabelledData<T>& data,
-               const std::optional<LabelledData<T>>& validation, const FitOptions& options, RunKind kind,
-               RunState<T>& state, History& history)
+  TrainingLoop(Trainable<T>& model, const TrainingSet<T>& data,
+               const std::optional<TrainingSet<T>>& validation, const FitOptions& options, const RunPlan& run)
       : model_(model),
         data_(data),
         validation_(validation),
         options_(options),
-        kind_(kind),
-        state_(state),
-        history_(history),
-        defaults_(model.training_defaults(data.rows.size())),
-        parameters_(with_gradients(model.parameters(), options.frozen)) {
-    require(!options.patience || validation, "early stopping needs validation data or a validation_fraction");
+        run_(run),
+        kind_(run.kind),
+        state_(model.state.run),
+        history_(model.state.history),
+        defaults_(model.training_defaults(data.size())),
+        parameters_(model.parameters()) {
     plan();
+    make_gradients();
     set_rates();
   }
 
-  /// Callbacks run in `callers_mode` of floating-point arithmetic.
-  void run(std::uint64_t callers_mode) {
-    callers_mode_ = callers_mode;
+  void run() {
     if (state_.holds_best) swap_spare();
     history_.interrupted = false;
     if (kind_ == RunKind::chunk) state_.optimizer.converged = false;
@@ -44,38 +51,46 @@ class TrainingLoop {
            !(options_.patience && state_.epochs_since_lowest >= *options_.patience)) {
       run_epoch(first_step);
     }
-    require_finite_parameters();
+    if (history_.interrupted) require_finite_parameters();
     if (options_.patience && !state_.spare.empty()) swap_spare();
+    state_.gradients.resize(kind_ == RunKind::chunk ? parameters_.size() : 0);
+    for (Index i = 0; i < state_.gradients.size(); ++i) state_.gradients[i].swap(parameters_[i].gradient);
   }
 
  private:
   void plan() {
-    const Index samples = data_.rows.size();
+    const Index samples = data_.size();
     if (defaults_.full_batch) {
       require(!options_.batch_size && !options_.clip_norm && options_.schedule.index() == 0,
-              "a full-batch optimizer takes no batch_size, clip_norm or schedule");
+              "a full-batch optimizer takes no `batch_size`, `clip_norm` or schedule");
       defaults_.clip_norm.reset();
     }
     batch_size_ = defaults_.full_batch
                       ? samples
                       : std::min(samples, options_.batch_size.value_or(defaults_.batch_size));
-    steps_per_epoch_ = detail::ceil_div(samples, batch_size_);
+    steps_per_epoch_ = ceil_div(samples, batch_size_);
     const auto enough =
-        std::max(defaults_.epochs, static_cast<int>(detail::ceil_div(defaults_.steps, steps_per_epoch_)));
+        std::max(defaults_.epochs, static_cast<int>(ceil_div(defaults_.steps, steps_per_epoch_)));
     epochs_ = options_.epochs.value_or(kind_ == RunKind::chunk ? 1 : enough);
-    steps_ = epochs_ * steps_per_epoch_;
-
+    steps_ = static_cast<Index>(std::ceil(run_.share * static_cast<double>(epochs_ * steps_per_epoch_)));
+    if (kind_ != RunKind::resumed) state_.epoch = {};
+    if (kind_ == RunKind::chunk) return;
     const std::string plan =
-        detail::concat(samples, " samples, batches of ", batch_size_, " and seed ", options_.seed);
-    if (kind_ == RunKind::resumed) {
-      require(!state_.plan.empty(),
-              "there is no run to resume: the model was saved without its training state, or comes from "
-              "partial_fit");
-      require(state_.plan == plan, "the run had ", state_.plan, ", so it cannot be resumed with ", plan);
-    } else {
-      state_.epoch = {};
+        concat(samples, " samples, batches of ", batch_size_, " and seed ", options_.seed);
+    require(kind_ != RunKind::resumed || state_.plan == plan, "the run had ", state_.plan,
+            ", so it cannot be resumed with ", plan);
+    state_.plan = plan;
+  }
+
+  void make_gradients() {
+    for (Index i = 0; i < parameters_.size(); ++i) {
+      Parameter<T>& p = parameters_[i];
+      if (p.constant || std::count(options_.frozen.begin(), options_.frozen.end(),
+                                   p.role == Role::statistic ? Role::encoder : p.role) > 0)
+        continue;
+      if (i < state_.gradients.size()) p.gradient.swap(state_.gradients[i]);
+      p.gradient.resize(p.rows, p.cols);
     }
-    state_.plan = kind_ == RunKind::chunk ? "" : plan;
   }
 
   void set_rates() {
@@ -85,35 +100,38 @@ class TrainingLoop {
                          [&](const auto& p) { return p.role == role && !p.frozen(); });
     };
     require(!options_.metric_rate || moves(Role::metric),
-            "metric_rate is set, but the model has no metric to train");
+            "`metric_rate` is set, but the model has no metric to train");
     require(!options_.encoder_rate || moves(Role::encoder),
-            "encoder_rate is set, but the model has no encoder to train");
+            "`encoder_rate` is set, but the model has no encoder to train");
     require(moves(Role::prototypes) || moves(Role::metric) || moves(Role::encoder),
             "all parameters are frozen");
     for (Parameter<T>& p : parameters_) {
       p.rate = rate;
+      if (p.role == Role::prototypes) p.entry_step *= run_.prototype_step;
       if (p.role == Role::metric) p.rate = options_.metric_rate.value_or(rate);
       if (p.role == Role::encoder) p.rate = options_.encoder_rate.value_or(rate);
     }
   }
 
   void run_epoch(Index first_step) {
-    const Index samples = data_.rows.size(), begun = (state_.steps - first_step) % steps_per_epoch_;
+    const Index samples = data_.size(), begun = (state_.steps - first_step) % steps_per_epoch_;
     const Random random = Random(options_.seed).fork(1).fork(state_.steps - begun);
-    List<Index> order = data_.rows;
+    List<Index> order = indices(samples);
     if (batch_size_ < samples) random.fork(-1).shuffle(order);
     double factor = 1;
     for (Index b = begun; b < steps_per_epoch_; ++b) {
+      if (state_.steps - first_step == steps_) return;
       const Index first = b * batch_size_, size = std::min(batch_size_, samples - first),
                   done = state_.steps - first_step;
       factor = schedule(static_cast<double>(done) / static_cast<double>(steps_));
-      const Tally tally = take_step({data_,
-                                     {order.data() + first, static_cast<std::size_t>(size)},
-                                     1 / static_cast<double>(size),
-                                     options_.augmentation,
-                                     random},
-                                    factor);
-      state_.epoch += {tally.loss * static_cast<double>(size), tally.right};
+      const LossSums sums = take_step({data_,
+                                       {order.data() + first, static_cast<std::size_t>(size)},
+                                       1 / static_cast<double>(size),
+                                       options_.augmentation,
+                                       random,
+                                       true},
+                                      factor);
+      state_.epoch += {sums.loss * static_cast<double>(size), sums.right};
       ++state_.steps;
       const auto seen = static_cast<double>(first + size);
       notify(options_.on_step, Progress{static_cast<int>(done / steps_per_epoch_), epochs_, done + 1, steps_,
@@ -123,27 +141,47 @@ class TrainingLoop {
     finish_epoch(factor);
   }
 
-  Tally take_step(const Batch<T>& batch, double factor) {
-    std::optional<Tally> first;
+  LossSums take_step(const Batch<T>& batch, double factor) {
+    std::optional<LossSums> first;
     const auto evaluate = [&] {
-      const Tally tally = model_.evaluate(batch, &parameters_);
+      const LossSums sums = model_.evaluate(batch, &parameters_);
       if (!first) {  // later calls are a line search's trials, which may overshoot
-        require(detail::is_finite(tally.loss), "training diverged at step ", state_.steps, ": the loss is ",
-                tally.loss, "; lower the learning rate");
-        first = tally;
+        require<DivergenceError>(is_finite(sums.loss), "training diverged at step ", state_.steps,
+                                 ": the loss is ", sums.loss, "; lower `learning_rate`");
+        first = sums;
       }
+      follow_statistics();
+      const double strength =
+          run_.pull * defaults_.loss_scale / (run_.samples_before + static_cast<double>(data_.size()));
+      const double pull = strength > 0 ? pull_towards(parameters_, state_.anchors, strength) : 0;
       clip_gradients();
-      return tally.loss;
+      return sums.loss + pull;
     };
     model_.step(state_.optimizer, {parameters_, factor, evaluate, [&] { model_.constrain(parameters_); }});
-    return first.value_or(Tally{});
+    return first.value_or(LossSums{});
+  }
+
+  /// A statistic's last column gathered the weight of what the others summed. With no gradient left, the
+  /// optimizer does not move it.
+  void follow_statistics() {
+    for (Parameter<T>& p : parameters_) {
+      for (Index i = 0; p.role == Role::statistic && !p.frozen() && i < p.rows; ++i) {
+        T *value = &(*p.value)(i, 0), *sums = &p.gradient(i, 0);
+        const Index n = p.cols - 1;
+        if (sums[n] > 0) {
+          value[n] = std::min<T>(value[n] + 1, 10);  // the mean of the first batches, and then a decay of 0.1
+          kernel::scale(sums, 1 / sums[n], sums, n);
+          kernel::add_difference(value, 1 / value[n], sums, value, n);
+        }
+        std::fill_n(sums, p.cols, T{0});
+      }
+    }
   }
 
   double schedule(double progress) const {
     if (const auto* function = std::get_if<std::function<double(double)>>(&options_.schedule)) {
       const double factor = (*function)(progress);
-      require(factor >= 0 && detail::is_finite(factor), "the schedule must give factors >= 0, but gave ",
-              factor);
+      require(factor >= 0 && is_finite(factor), "the schedule must give factors >= 0, but gave ", factor);
       return factor;
     }
     if (!std::holds_alternative<AutomaticRate>(options_.schedule) || defaults_.full_batch)
@@ -166,18 +204,18 @@ class TrainingLoop {
 
   void finish_epoch(double factor) {
     require_finite_parameters();
-    const Tally sums = std::exchange(state_.epoch, {});
-    const auto samples = static_cast<double>(data_.rows.size());
-    history_.loss.push_back(sums.loss / samples);
-    history_.accuracy.push_back(sums.right / samples);
+    const LossSums epoch = std::exchange(state_.epoch, {});
+    const auto samples = static_cast<double>(data_.size());
+    history_.loss.push_back(epoch.loss / samples);
+    history_.accuracy.push_back(epoch.right / samples);
     history_.rate_factor.push_back(factor);
     if (validation_) {
-      const double share = 1 / static_cast<double>(validation_->rows.size());
-      const Tally tally = model_.evaluate({*validation_, validation_->rows, share}, nullptr);
-      require(detail::is_finite(tally.loss), "training diverged: the validation loss is ", tally.loss,
-              "; lower the learning rate");
-      history_.validation_loss.push_back(tally.loss);
-      history_.validation_accuracy.push_back(tally.right * share);
+      const double share = 1 / static_cast<double>(validation_->size());
+      const LossSums sums = model_.evaluate({*validation_, indices(validation_->size()), share}, nullptr);
+      require<DivergenceError>(is_finite(sums.loss), "training diverged: the validation loss is ", sums.loss,
+                               "; lower `learning_rate`");
+      history_.validation_loss.push_back(sums.loss);
+      history_.validation_accuracy.push_back(sums.right * share);
     }
     watch(validation_ ? history_.validation_loss.back() : history_.loss.back());
     notify(options_.on_epoch, history_);
@@ -209,23 +247,27 @@ class TrainingLoop {
 
   void require_finite_parameters() const {
     for (const Parameter<T>& p : parameters_) {
-      require(detail::is_finite(kernel::squared_norm(p.value->data(), p.value->size())),
-              "training diverged by step ", state_.steps, ": the ", p.name,
-              " are no longer finite; lower the learning rate");
+      parallel_for(p.value->size(), 65536, [&](Index begin, Index end) {
+        require<DivergenceError>(is_finite(kernel::squared_norm(p.value->data() + begin, end - begin)),
+                                 "training diverged by step ", state_.steps, ": the ", p.name,
+                                 " are no longer finite; lower `learning_rate`");
+      });
     }
   }
 
   template <class Report>
   void notify(const std::function<bool(const Report&)>& callback, const Report& report) {
     if (!callback) return;
-    const detail::FloatMode mode(callers_mode_);
+    model_.touch();
+    const FloatMode mode(run_.callers_mode);
     if (!callback(report)) history_.interrupted = true;
   }
 
   Trainable<T>& model_;
-  const LabelledData<T>& data_;
-  const std::optional<LabelledData<T>>& validation_;
+  const TrainingSet<T>& data_;
+  const std::optional<TrainingSet<T>>& validation_;
   const FitOptions& options_;
+  RunPlan run_;
   RunKind kind_;
   RunState<T>& state_;
   History& history_;
@@ -233,7 +275,6 @@ class TrainingLoop {
   Parameters<T> parameters_;
   Index batch_size_ = 0, steps_per_epoch_ = 0, steps_ = 0;
   int epochs_ = 0;
-  std::uint64_t callers_mode_ = 0;
 };
 
-}  // namespace lvq
+}  // namespace lvq::detail

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <variant>
 
+#include "lvq/core/error.hpp"
+
 namespace lvq {
 
 /// Cosine decay in fit; in partial_fit, whose end is unknown, 1 / sqrt(1 + steps / 100).
@@ -26,5 +28,13 @@ struct Plateau {
 
 /// Gives each step a factor on all rates. A function receives the fraction of the steps that are done.
 using Schedule = std::variant<AutomaticRate, ConstantRate, Plateau, std::function<double(double)>>;
+
+namespace detail {
+inline void check_schedule(const Schedule& schedule) {
+  const auto* const plateau = std::get_if<Plateau>(&schedule);
+  require(plateau == nullptr || (plateau->factor > 0 && plateau->factor < 1 && plateau->patience >= 1),
+          "a plateau schedule needs 0 < factor < 1 and patience >= 1");
+}
+}  // namespace detail
 
 }  // namespace lvq

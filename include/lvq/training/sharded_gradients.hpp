@@ -1,37 +1,41 @@
 #pragma once
 
+#include "lvq/core/buffer.hpp"
 #include "lvq/core/parallel.hpp"
 #include "lvq/core/parameter.hpp"
 #include "lvq/kernel/rows.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
-/// Lets shards of a batch compute gradients of the same parameters in parallel. Each has its own copy, and
-/// the copies are added in order, so the sum does not depend on the threads.
+/// Calls work(shard, gradients) for each shard of a batch, in parallel. The first adds to the targets
+/// themselves and each other to a copy. The copies are then added in order, so the sum does not depend on the
+/// threads.
 template <class T>
-class ShardedGradients {
- public:
-  /// Calls work(shard, views) for each shard, and adds the results to the `targets` that are not empty.
-  void run(Index shards, const List<View<T>>& targets, FunctionRef<void(Index, GradientViews<T>)> work) {
-    copies_.resize(std::max(shards, copies_.size()));
-    detail::parallel_for(shards, 1, [&](Index shard, Index /*end*/) {
-      Parameters<T>& copy = copies_[shard];
-      copy.resize(targets.size());
-      for (Index i = 0; i < targets.size(); ++i) copy[i].gradient.setZero(targets[i].rows, targets[i].cols);
-      work(shard, GradientViews<T>(copy));
-    });
-    for (Index i = 0; i < targets.size(); ++i) {
-      detail::parallel_for(targets[i].rows * targets[i].cols, 8192, [&](Index begin, Index end) {
-        for (Index shard = 0; shard < shards; ++shard) {
-          kernel::add_scaled(targets[i].data + begin, T{1}, copies_[shard][i].gradient.data() + begin,
-                             end - begin);
-        }
-      });
+void run_shards(Index shards, GradientViews<T> targets, FunctionRef<void(Index, GradientViews<T>)> work) {
+  if (!targets.wanted() || shards == 1)
+    return parallel_for(shards, 1, [&](Index s, Index /*end*/) { work(s, targets); });
+  constexpr Index line = 64 / sizeof(T);
+  List<Index> starts = {0};
+  for (const auto& entry : targets.entries())
+    starts.push_back(starts.back() + line * ceil_div(entry.gradient.rows * entry.gradient.cols, line));
+  List<Buffer<T>> copies(shards);
+  for (Index s = 1; s < shards; ++s) copies[s].shape(1, starts.back());
+  parallel_for(shards, 1, [&](Index s, Index /*end*/) {
+    if (s == 0) return work(0, targets);
+    T* const memory = copies[s].zeros(1, starts.back()).data;
+    GradientList<T> own;
+    for (const auto& [value, gradient, role] : targets.entries())
+      own.push_back({value, {memory + starts[own.size()], gradient.rows, gradient.cols}, role});
+    work(s, own);
+  });
+  parallel_for(starts.back(), 8192, [&](Index begin, Index end) {
+    for (Index i = 0; i + 1 < starts.size(); ++i) {
+      const Index first = std::max(begin, starts[i]),
+                  last = std::min(end, starts[i] + targets[i].rows * targets[i].cols);
+      for (Index s = 1; s < shards && first < last; ++s)
+        kernel::add_scaled(targets[i].data + first - starts[i], T{1}, copies[s].data() + first, last - first);
     }
-  }
+  });
+}
 
- private:
-  List<Parameters<T>> copies_;
-};
-
-}  // namespace lvq
+}  // namespace lvq::detail

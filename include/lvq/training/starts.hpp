@@ -2,7 +2,7 @@
 
 #include "lvq/dissimilarity/concept.hpp"
 #include "lvq/linalg/kmeans.hpp"
-#include "lvq/training/data.hpp"
+#include "lvq/training/training_set.hpp"
 
 namespace lvq {
 
@@ -15,48 +15,39 @@ enum class Start {
 
 inline std::vector<std::string> names_of(Start /*choice*/) { return {"kmeans", "class-means", "samples"}; }
 
+namespace detail {
+
 /// How many prototypes each class has, as each prototype's class.
 inline List<Index> prototype_classes(const List<int>& labels, Index per_class,
-                                     const std::map<int, int>& counts) {
+                                     const std::map<int, int>& counts, Index samples) {
   for (const auto& entry : counts) {
-    require(find_class(labels, entry.first) >= 0, "prototype_counts names the label ", entry.first,
+    require(find_class(labels, entry.first) >= 0, "`prototype_counts` names the label ", entry.first,
             ", which is not one of the classes");
   }
+  const Index most = std::max<Index>(10'000, 4 * samples);
   List<Index> classes;
   for (Index c = 0; c < labels.size(); ++c) {
     const Index count = counts.contains(labels[c]) ? counts.at(labels[c]) : per_class;
-    require(count >= 1 && count <= 1'000'000, "a class needs from 1 to 1,000,000 prototypes, but class ",
-            labels[c], " would have ", count);
+    require(count >= 1, "class ", labels[c], " needs a prototype");
+    require(count <= most - classes.size(), "`prototypes_per_class` is too large: ", samples,
+            " samples take at most ", most, " prototypes in all");
     classes.insert(classes.end(), static_cast<std::size_t>(count), c);
   }
   return classes;
-}
-
-/// Class c has the prototypes from starts[c] up to starts[c + 1].
-inline List<Index> class_starts(const List<Index>& classes) {
-  List<Index> starts;
-  for (Index k = 0; k < classes.size(); ++k) {
-    if (k == 0 || classes[k] != classes[k - 1]) starts.push_back(k);
-  }
-  starts.push_back(classes.size());
-  return starts;
 }
 
 /// The scaled training samples of each class, from which prototypes and metrics start.
 template <class T>
 class Starter {
  public:
-  Starter(const LabelledData<T>& data, const Scaler<T>& scaler, Index classes, Random random)
-      : data_(data),
-        scaler_(scaler),
-        groups_(group_by_class(data.rows, data.classes, classes)),
-        random_(random) {}
+  Starter(const TrainingSet<T>& data, Index classes, Random random)
+      : data_(data), groups_(group_by_class(data.classes, classes)), random_(random) {}
 
   /// A row for each entry of `classes`, which ascends.
   Matrix<T> prototypes(const List<Index>& classes, Start start) const {
     const List<Index> starts = class_starts(classes);
-    Matrix<T> all(classes.size(), data_.x.cols());
-    detail::parallel_for(starts.size() - 1, 1, [&](Index i, Index /*end*/) {
+    Matrix<T> all(classes.size(), data_.features());
+    parallel_for(starts.size() - 1, 1, [&](Index i, Index /*end*/) {
       const Index count = starts[i + 1] - starts[i];
       all.middleRows(starts[i], count) = of_class(classes[starts[i]], count, start);
     });
@@ -68,10 +59,9 @@ class Starter {
     Random random = random_.fork(c);
     Matrix<T> chosen;
     if (start == Start::samples) {
-      chosen = scaled_sample(data_.x, random.sample(group, count), count, scaler_, random);
+      chosen = data_.sample(random.sample(group, count), count, random);
     } else if (start == Start::kmeans && count > 1) {
-      const Matrix<T> points =
-          scaled_sample(data_.x, group, std::max<Index>(2048, 32 * count), scaler_, random);
+      const Matrix<T> points = data_.sample(group, std::max<Index>(2048, 32 * count), random);
       chosen = kmeans(points, std::min(count, group.size()), random);
     } else {
       chosen = mean_of(group);
@@ -80,9 +70,10 @@ class Starter {
     Matrix<T> all = random.normal<T>(chosen.rows() < count ? count : 0, chosen.cols());
     if (chosen.rows() == count) return chosen;
     const auto nudge =
-        static_cast<T>(scaler_.scaling() == Scaling::none ? 1e-3 * chosen.cwiseAbs().mean() : 0.01);
+        static_cast<T>(data_.is_scaled() ? 0.01 : 1e-3 * kernel::largest(chosen.data(), chosen.size()));
     for (Index k = 0; k < count; ++k) {
-      all.row(k) = chosen.row(k % chosen.rows()) + (k < chosen.rows() ? 0 : nudge) * all.row(k);
+      kernel::scale(&all(k, 0), k < chosen.rows() ? 0 : nudge, &all(k, 0), all.cols());
+      kernel::add_scaled(&all(k, 0), T{1}, &chosen(k % chosen.rows(), 0), all.cols());
     }
     return all;
   }
@@ -100,20 +91,20 @@ class Starter {
         share_out(c, prototypes.middle_rows(starts[c], starts[c + 1] - starts[c]), &shares[starts[c]]);
       });
       Random random = random_.fork(-2).fork(k);
-      return scaled_sample(data_.x, shares[k], most, scaler_, random);
+      return data_.sample(shares[k], most, random);
     };
     const auto samples = [&] {
       Random random = random_.fork(-3);
-      return scaled_sample(data_.x, data_.rows, 4 * most, scaler_, random);
+      return data_.sample(indices(data_.size()), 4 * most, random);
     };
     metric.start(MetricStart<T>{prototypes, members, samples, random_.fork(-1)});
   }
 
  private:
   Matrix<T> mean_of(const List<Index>& rows) const {
-    Matrix<T> mean = Matrix<T>::Zero(1, data_.x.cols()), row = mean;
+    Matrix<T> mean = Matrix<T>::Zero(1, data_.features()), row = mean;
     for (Index i = 0; i < rows.size(); ++i) {
-      scaler_.apply(data_.x, rows[i], row, rows[std::min(i + 2, rows.size() - 1)]);
+      data_.load(rows[i], row.data(), rows[std::min(i + 2, rows.size() - 1)]);
       kernel::add_difference(mean.data(), 1 / static_cast<T>(i + 1), row.data(), mean.data(), mean.cols());
     }
     return mean;
@@ -128,15 +119,15 @@ class Starter {
     }
     PointSet<T> points;
     points.assign(prototypes);
-    const Matrix<T> sample = scaled_sample(data_.x, rows, rows.size(), scaler_, random);
+    const Matrix<T> sample = data_.sample(rows, rows.size(), random);
     const List<Index> owners = points.nearest(sample, prototypes);
     for (Index i = 0; i < rows.size(); ++i) shares[owners[i]].push_back(rows[i]);
   }
 
-  const LabelledData<T>& data_;
-  const Scaler<T>& scaler_;
+  const TrainingSet<T>& data_;
   List<List<Index>> groups_;
   Random random_;
 };
 
+}  // namespace detail
 }  // namespace lvq

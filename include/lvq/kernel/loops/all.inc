@@ -4,5 +4,6 @@
 #include "lvq/kernel/loops/rows.inc"
 //
 #include "lvq/kernel/loops/activations.inc"
+#include "lvq/kernel/loops/cells.inc"
 #include "lvq/kernel/loops/distances.inc"
 #include "lvq/kernel/loops/product.inc"

@@ -36,7 +36,7 @@ LVQ_TARGET void subtract_spans(Cpu /*cpu*/, T* out, ConstView<T> theta, const T*
 
 /// out += 2 sum of weight * (w - sample) over the pairs, summed in registers.
 template <class T, class Pairs>
-LVQ_TARGET void add_pulls(Cpu /*cpu*/, T* out, const T* w, ConstView<T> samples, const Pairs& pairs) {
+LVQ_TARGET void add_attractions(Cpu /*cpu*/, T* out, const T* w, ConstView<T> samples, const Pairs& pairs) {
   constexpr Index strip = 7;
   const Index n = samples.cols;
   Index i = 0;

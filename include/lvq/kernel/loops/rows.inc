@@ -57,12 +57,14 @@ LVQ_TARGET void scale(Cpu /*cpu*/, T* out, T factor, const T* a, Index n) {
   for (Index i = 0; i < n; i += lanes<T>) store(out + i, factor * load(a + i, n - i), n - i);
 }
 
+/// out = (x - center) * factor; returns its squared length. An entry of `upcoming` has 2^width bytes.
 template <class T>
-LVQ_TARGET T standardise(Cpu /*cpu*/, T* out, const T* x, const T* center, const T* factor, Index n,
-                         const T* upcoming) {
+LVQ_TARGET T scale_row(Cpu /*cpu*/, T* out, const T* x, const T* center, const T* factor, Index n,
+                       const void* upcoming, int width) {
   Vector<T> squares = {};
   for (Index i = 0; i < n; i += lanes<T>) {
-    __builtin_prefetch(upcoming + i, 0, 2);  // into the second level, which can await far more lines at once
+    // Into the second level, which can await far more lines at once.
+    __builtin_prefetch(static_cast<const char*>(upcoming) + (i << width), 0, 2);
     const Vector<T> z = (load(x + i, n - i) - load(center + i, n - i)) * load(factor + i, n - i);
     store(out + i, z, n - i);
     squares += z * z;
@@ -71,11 +73,24 @@ LVQ_TARGET T standardise(Cpu /*cpu*/, T* out, const T* x, const T* center, const
 }
 
 template <class T>
+LVQ_TARGET void clip(Cpu /*cpu*/, T* x, const T* low, const T* high, Index n) {
+  for (Index i = 0; i < n; i += lanes<T>)
+    store(x + i, smaller(larger(load(x + i, n - i), load(low + i, n - i)), load(high + i, n - i)), n - i);
+}
+
+template <class T>
 LVQ_TARGET T least(Cpu /*cpu*/, const T* a, Index n) {
   if (n < lanes<T>) return *std::min_element(a, a + n);
   Vector<T> low = load(a + n - lanes<T>);
   for (Index i = 0; i + lanes<T> < n; i += lanes<T>) low = smaller(low, load(a + i));
   return least_of_lanes<T>(low);
+}
+
+template <class T>
+LVQ_TARGET T largest(Cpu /*cpu*/, const T* a, Index n) {
+  Vector<T> high = {};
+  for (Index i = 0; i < n; i += lanes<T>) high = larger(high, magnitude<T>(load(a + i, n - i)));
+  return -least_of_lanes<T>(-high);
 }
 
 template <class T>

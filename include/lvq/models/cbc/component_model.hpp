@@ -18,7 +18,13 @@ template <class T>
 class ComponentModel : public Model<T> {
  public:
   /// Each class's hypothesis probability, a column per class. A row need not sum to 1.
-  Matrix<T> possibilities(const Samples<T>& x) const { return 1 - this->costs(x).array(); }
+  Matrix<T> possibilities(const Samples<T>& x) const {
+    Matrix<T> p(x.size(), this->labels().size());
+    this->visit_distances(x, [&](Index i, const T* distances, Index /*predicted*/) {
+      for (Index c = 0; c < p.cols(); ++c) p(i, c) = 1 - distances[c];
+    });
+    return p;
+  }
 
   /// The possibilities times the classes' priors, equal by default, normalised to sum to 1.
   Matrix<T> probabilities(const Samples<T>& x, const List<double>& class_priors = {}) const {
@@ -36,13 +42,11 @@ class ComponentModel : public Model<T> {
 
   /// The highest possibility less the second highest.
   std::vector<T> gaps(const Samples<T>& x) const {
-    Matrix<T> costs = this->costs(x);
-    std::vector<T> result;
-    for (Index i = 0; i < costs.rows(); ++i) {
-      T* const row = &costs(i, 0);
-      std::swap(row[0], row[kernel::argmin(row, costs.cols())]);
-      result.push_back(kernel::least(row + 1, costs.cols() - 1) - row[0]);
-    }
+    std::vector<T> result(static_cast<std::size_t>(x.size()));
+    this->visit_distances(x, [&](Index i, const T* distances, Index /*predicted*/) {
+      const auto [first, second] = detail::two_least(distances, this->labels().size());
+      result.data()[i] = static_cast<T>(second - first);
+    });
     return result;
   }
 

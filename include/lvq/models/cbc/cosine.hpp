@@ -14,6 +14,8 @@ enum class CosineForm {
 };
 inline std::vector<std::string> names_of(CosineForm /*choice*/) { return {"clipped", "squared", "shifted"}; }
 
+/// The cosine of a patch and a component. On a centred table both get one more entry, of the same constant
+/// value: the directions of z-scores alone would miss a class that lies near the centre.
 template <class T>
 class Cosine {
  public:
@@ -22,33 +24,39 @@ class Cosine {
   struct Options {
     CosineForm form = CosineForm::clipped;
 
-    void fields(const Archive& archive) { archive("form", form); }
+    void fields(const Archive& archive) {
+      archive("form", form, {"cosine", "How a cosine becomes a probability"});
+    }
   };
 
   static constexpr std::string_view name = "cosine";
 
   explicit Cosine(Options options = {}) : form_(options.form) {}
 
-  void start(double /*usual_distance*/) {}
-  void add_parameters(Parameters<T>& /*parameters*/) {}
+  void start(double /*usual_distance*/) { lift_(0) = 0; }
+  void start_on_table(double usual_distance) { lift_(0) = static_cast<T>(usual_distance); }
+  void add_parameters(Parameters<T>& parameters) {
+    parameters.push_back({.name = "cosine_lift", .value = &lift_, .rows = 1, .cols = 1, .constant = true});
+  }
   void prepare() {}
 
   /// 1 / |x|, with |x|^2 floored at 1e-7.
-  T size(T square) const { return 1 / std::sqrt(std::max(square, floor)); }
+  T size(T square) const { return 1 / std::sqrt(std::max(square + lift_(0), floor)); }
 
   T detect(T product, T patch, T component) const {
-    const T cosine = std::min(product * patch * component, T{1}), positive = std::max(cosine, T{0});
+    const T cosine = std::min((product + lift_(0)) * patch * component, T{1}),
+            positive = std::max(cosine, T{0});
     if (form_ == CosineForm::shifted) return std::max((cosine + 1) / 2, T{0});
     return form_ == CosineForm::clipped ? positive : positive * positive;
   }
 
   DetectionSlopes<T> slopes(T product, T patch, T component) const {
-    const T cosine = product * patch * component;
+    const T cosine = (product + lift_(0)) * patch * component;
     T outer = T{0.5};
     if (form_ != CosineForm::shifted)
       outer = cosine <= 0 ? 0 : (form_ == CosineForm::clipped ? 1 : 2 * cosine);
     const auto by_square = [&](T inverse) {
-      return inverse < size(floor) ? -outer * cosine * inverse * inverse / 2 : 0;
+      return inverse < 1 / std::sqrt(floor) ? -outer * cosine * inverse * inverse / 2 : 0;
     };
     return {outer * patch * component, by_square(patch), by_square(component)};
   }
@@ -57,6 +65,7 @@ class Cosine {
   static constexpr T floor = static_cast<T>(1e-7);
 
   CosineForm form_;
+  Matrix<T> lift_ = Matrix<T>::Zero(1, 1);  // the square of that entry
 };
 
 }  // namespace lvq

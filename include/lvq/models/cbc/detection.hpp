@@ -24,7 +24,8 @@ concept Detection = std::copyable<D> && std::constructible_from<D, typename D::O
   { fixed.size(value) } -> std::same_as<T>;
   { fixed.detect(value, value, value) } -> std::same_as<T>;
   { fixed.slopes(value, value, value) } -> std::same_as<DetectionSlopes<T>>;
-  d.start(1.0);  // given the mean squared distance of a sample to its two nearest components
+  d.start(1.0);  // or on a table start_on_table(), if it has that; given the mean squared distance of a
+                 // sample to its two nearest components
   d.add_parameters(parameters);
   d.prepare();
   options.fields(archive);

@@ -20,17 +20,14 @@ class Gaussian {
     bool learn_sigma = false;
 
     void fields(const Archive& archive) {
-      archive("sigma", sigma);
-      archive("learn_sigma", learn_sigma);
+      archive("sigma", sigma, {"sigma", "The width of the Gaussian; by default from the data", above(0)});
+      archive("learn_sigma", learn_sigma, {"learn-sigma", "Learns that width"});
     }
   };
 
   static constexpr std::string_view name = "gaussian";
 
-  explicit Gaussian(Options options = {}) : options_(options) {
-    require(options.sigma.value_or(1) > 0 && detail::is_finite(options.sigma.value_or(1)),
-            "sigma must be > 0 and finite");
-  }
+  explicit Gaussian(Options options = {}) : options_(options) {}
 
   void start(double usual_distance) {
     log_sigma_(0) =

@@ -5,7 +5,7 @@
 
 #include "lvq/models/cbc/reasoning.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 /// Appends `count` components to every pixel of a, b and the priors.
 template <class T>
@@ -25,7 +25,7 @@ void append_components(Reasoning<T>& reasoning, Index count) {
 /// They take their pixel probabilities from the first row.
 template <class T>
 void insert_reasonings(Reasoning<T>& reasoning, Index first, Index count, Index own) {
-  List<Index> rows = detail::indices(reasoning.rows());
+  List<Index> rows = indices(reasoning.rows());
   rows.insert(rows.begin() + first, static_cast<std::size_t>(count), 0);
   for (Matrix<T>* table : {&reasoning.a, &reasoning.b, &reasoning.pixel_logits})
     *table = select_rows(*table, rows);
@@ -35,4 +35,4 @@ void insert_reasonings(Reasoning<T>& reasoning, Index first, Index count, Index 
   View<T>(reasoning.b).middle_rows(first, count).fill(0);
 }
 
-}  // namespace lvq
+}  // namespace lvq::detail

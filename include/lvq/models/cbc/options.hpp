@@ -1,7 +1,8 @@
 #pragma once
 
 #include "lvq/models/cbc/shapes.hpp"
-#include "lvq/training/scaler.hpp"
+#include "lvq/models/shared_options.hpp"
+#include "lvq/squashing/hinge.hpp"
 
 namespace lvq {
 
@@ -16,12 +17,24 @@ inline std::vector<std::string> names_of(CbcStart /*choice*/) {
   return {"automatic", "kmeans", "samples", "noise"};
 }
 
+namespace detail {
+/// A hinge at 0.3 gives clear components of images; tables are more accurate at 0.1.
+template <class S>
+S usual_squashing(const CbcStructure& structure) {
+  if constexpr (std::is_constructible_v<S, Hinge> && (ChosenAtRunTime<S> || std::is_same_v<S, Hinge>)) {
+    return Hinge{structure.image.empty() ? 0.1 : 0.3};
+  } else {
+    return {};
+  }
+}
+}  // namespace detail
+
 template <class D, class S, class O, class Extractor>
 struct CbcOptions {
   CbcStructure structure = {};
   typename Extractor::Options extractor = {};
   typename D::Options detection = {};
-  S squashing = {};
+  S squashing = detail::usual_squashing<S>(structure);
   O optimizer = {};
 
   CbcStart start = CbcStart::automatic;
@@ -34,21 +47,25 @@ struct CbcOptions {
   bool squared_error = false;
   bool gradient_stop = true;             ///< the extractor learns from the samples' path only
   Scaling scaling = Scaling::automatic;  ///< automatic is peak for images, and per_column for tables
-  std::optional<Box> box = {};           ///< components stay inside it
+  std::optional<Box> box = {};
+  bool gaps = false;
 
   void fields(const Archive& archive) {
     structure.fields(archive);
     Extractor::fields(archive.within("extractor"), extractor);
     detection.fields(archive.within("detection"));
-    detail::policy_fields(archive, "squashing", squashing);
-    detail::policy_fields(archive, "optimizer", optimizer);
-    archive("start", start);
+    detail::training_policy_fields(archive, *this);
+    archive("start", start,
+            {"start", "Where the components start; automatic is kmeans, and noise for patches"});
     archive("fixed_components", fixed_components);
     archive("fixed_classes", fixed_classes);
-    archive("squared_error", squared_error);
-    archive("gradient_stop", gradient_stop);
-    archive("scaling", scaling);
-    archive("box", box);
+    archive("squared_error", squared_error,
+            {"squared-error", "Trains on the squared error of the possibilities"});
+    archive("gradient_stop", gradient_stop,
+            {"gradient-stop", "The extractor learns from the samples' path only"});
+    detail::input_fields(archive, *this, structure.image);
+    archive("box", box,
+            {"box", "The low and the high end of the components' values; for images by default the data's"});
     if (archive.loading()) initial_components = {};
   }
 };

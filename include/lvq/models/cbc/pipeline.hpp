@@ -4,7 +4,7 @@
 #include "lvq/models/cbc/detection.hpp"
 #include "lvq/models/cbc/reasoning.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 /// A CBC's way from a few scaled images to their class possibilities, and back:
 ///
@@ -19,8 +19,8 @@ class CbcPipeline {
   struct Tape {
     typename Extractor::Tape extractor;
     ConstView<T> patches, windows;
-    detail::Buffer<T> patch_copies, products, patch_sizes, detections, pooled, which, window_copies, reasoned;
-    detail::Buffer<T> window_pulls, pooled_pulls, detection_pulls, product_pulls, patch_pulls, feature_pulls;
+    Buffer<T> patch_copies, products, patch_sizes, detections, pooled, which, window_copies, reasoned;
+    Buffer<T> window_slopes, pooled_slopes, detection_slopes, product_slopes, patch_slopes, feature_slopes;
   };
 
   /// The order of the gradients that backward() adds to.
@@ -40,21 +40,21 @@ class CbcPipeline {
     reasoning.prepare();
     packed_.pack(kernel::transposed(features));
     sizes_.resize(features.rows());
-    detail::parallel_each(features.rows(), features.cols(), [&](Index k) {
+    parallel_each(features.rows(), features.cols(), [&](Index k) {
       sizes_[k] = detection.size(kernel::squared_norm(&features(k, 0), features.cols()));
     });
   }
 
   /// Leaves each image's detection map, with a channel per component, in tape.detections.
-  void detect(ConstView<T> images, Tape& tape, bool remember) const {
-    const ConstView<T> extracted = extractor.forward(images, shapes.image, tape.extractor, remember);
+  void detect(ConstView<T> images, Tape& tape, LayerMode mode, Random random = Random(0)) const {
+    const ConstView<T> extracted = extractor.forward(images, shapes.image, tape.extractor, mode, random);
     tape.patches = shapes.detector.unfold(extracted, shapes.features, tape.patch_copies);
     const View<T> products = tape.products.shape(tape.patches.rows, features.rows());
     packed_.multiply(tape.patches, products);
     T* const patch_sizes = tape.patch_sizes.shape(1, products.rows).data;
     const View<T> detections =
         tape.detections.shape(images.rows, shapes.detections().size()).reshaped(shapes.components);
-    detail::parallel_each(products.rows, 8 * products.cols, [&](Index i) {
+    parallel_each(products.rows, 8 * products.cols, [&](Index i) {
       patch_sizes[i] = detection.size(kernel::squared_norm(tape.patches.row(i), tape.patches.cols));
       for (Index k = 0; k < shapes.components; ++k)
         detections(i, k) = best_version(products.row(i), patch_sizes[i], k).first;
@@ -68,7 +68,7 @@ class CbcPipeline {
     double sum = 0;
     const RowVector<T> squares = features.rowwise().squaredNorm();
     for (Index i = 0; i < images.rows; ++i) {
-      detect(images.middle_rows(i, 1), tape, false);
+      detect(images.middle_rows(i, 1), tape, LayerMode::predict);
       List<double> least(squares.size(), infinity);
       for (Index p = 0; p < tape.patches.rows; ++p) {
         const double square = kernel::squared_norm(tape.patches.row(p), tape.patches.cols);
@@ -83,8 +83,9 @@ class CbcPipeline {
   }
 
   /// Writes a row of class possibilities for each image.
-  void forward(ConstView<T> images, Tape& tape, bool remember, View<T> possibilities) const {
-    detect(images, tape, remember);
+  void forward(ConstView<T> images, Tape& tape, LayerMode mode, View<T> possibilities,
+               Random random = Random(0)) const {
+    detect(images, tape, mode, random);
     const View<T> pooled = tape.pooled.shape(images.rows, shapes.pooled().size());
     max_pool(shapes.pool, shapes.detections(), tape.detections.view(), pooled,
              tape.which.shape(pooled.rows, pooled.cols));
@@ -112,45 +113,44 @@ class CbcPipeline {
     return best;
   }
 
-  /// `pulls` is the gradient by the possibilities. Returns that by the images, if it is wanted.
-  View<T> backward(ConstView<T> pulls, Tape& tape, GradientViews<T> targets, bool extractor_learns,
+  /// `by_possibility` is the gradient by the possibilities. Returns that by the images, if it is wanted.
+  View<T> backward(ConstView<T> by_possibility, Tape& tape, GradientViews<T> targets, bool extractor_learns,
                    bool images_wanted) const {
-    const View<T> detection_pulls = through_reasoning(pulls, tape, targets);
+    const View<T> detection_slopes = through_reasoning(by_possibility, tape, targets);
     const bool patches_wanted = extractor_learns || images_wanted;
     const ConstView<T> products = tape.products.view();
-    const View<T> product_pulls = tape.product_pulls.zeros(products.rows, products.cols);
-    const View<T> patch_pulls =
-        patches_wanted ? tape.patch_pulls.shape(products.rows, features.cols()) : View<T>();
-    List<T> square_pulls(features.rows(), T{0});
+    const View<T> product_slopes = tape.product_slopes.zeros(products.rows, products.cols);
+    const View<T> patch_slopes =
+        patches_wanted ? tape.patch_slopes.shape(products.rows, features.cols()) : View<T>();
+    List<T> square_slopes(features.rows(), T{0});
     for (Index i = 0; i < products.rows; ++i) {
       const T patch_size = tape.patch_sizes.view()(0, i);
-      T square_pull = 0;
+      T square_slope = 0;
       for (Index k = 0; k < shapes.components; ++k) {
-        const T pull = detection_pulls(i, k);
-        if (pull == 0) continue;
+        const T outer = detection_slopes(i, k);
+        if (outer == 0) continue;
         const Index v = best_version(products.row(i), patch_size, k).second;
         const DetectionSlopes<T> slopes = detection.slopes(products(i, v), patch_size, sizes_[v]);
-        product_pulls(i, v) = pull * slopes.product;
-        square_pull += pull * slopes.patch_square;
-        square_pulls[v] += pull * slopes.component_square;
+        product_slopes(i, v) = outer * slopes.product;
+        square_slope += outer * slopes.patch_square;
+        square_slopes[v] += outer * slopes.component_square;
         if (!targets[detection_parameter].empty())
-          *targets[detection_parameter].data += pull * slopes.parameter;
+          *targets[detection_parameter].data += outer * slopes.parameter;
       }
       if (patches_wanted)
-        kernel::scale(patch_pulls.row(i), 2 * square_pull, tape.patches.row(i), features.cols());
+        kernel::scale(patch_slopes.row(i), 2 * square_slope, tape.patches.row(i), features.cols());
     }
     if (const View<T> gradient = targets[component_features]; !gradient.empty()) {
-      kernel::multiply_add(kernel::transposed(product_pulls), tape.patches, gradient);
-      detail::parallel_each(gradient.rows, gradient.cols, [&](Index v) {
-        kernel::add_scaled(gradient.row(v), 2 * square_pulls[v], &features(v, 0), gradient.cols);
+      kernel::multiply_add(kernel::transposed(product_slopes), tape.patches, gradient);
+      parallel_each(gradient.rows, gradient.cols, [&](Index v) {
+        kernel::add_scaled(gradient.row(v), 2 * square_slopes[v], &features(v, 0), gradient.cols);
       });
     }
     if (!patches_wanted) return {};
-    kernel::multiply_add(product_pulls, features, patch_pulls);
-    const View<T> feature_pulls = tape.feature_pulls.zeros(pulls.rows, shapes.features.size());
-    shapes.detector.fold(patch_pulls, shapes.features, feature_pulls);
-    return extractor.backward(tape.extractor, feature_pulls, targets.from(extractor_parameters),
-                              images_wanted);
+    kernel::multiply_add(product_slopes, features, patch_slopes);
+    const View<T> feature_slopes = tape.feature_slopes.zeros(by_possibility.rows, shapes.features.size());
+    shapes.detector.fold(patch_slopes, shapes.features, feature_slopes);
+    return extractor.backward(tape.extractor, feature_slopes, targets, images_wanted);
   }
 
   CbcShapes shapes;
@@ -171,28 +171,30 @@ class CbcPipeline {
   }
 
   /// The gradient by the detections, a row per patch.
-  View<T> through_reasoning(ConstView<T> pulls, Tape& tape, GradientViews<T> targets) const {
+  View<T> through_reasoning(ConstView<T> by_possibility, Tape& tape, GradientViews<T> targets) const {
     const Index width = reasoning.width();
-    const View<T> window_pulls = tape.window_pulls.zeros(tape.windows.rows, width);
-    for (Index i = 0; i < pulls.rows; ++i) {
-      for (Index c = 0; c < pulls.cols; ++c) {
-        if (pulls(i, c) == 0) continue;
+    const View<T> window_slopes = tape.window_slopes.zeros(tape.windows.rows, width);
+    for (Index i = 0; i < by_possibility.rows; ++i) {
+      for (Index c = 0; c < by_possibility.cols; ++c) {
+        if (by_possibility(i, c) == 0) continue;
         const auto [place, row] = best_reasoning(tape, i, c);
-        kernel::add_scaled(window_pulls.row(place), pulls(i, c), reasoning.slope(row), width);
+        kernel::add_scaled(window_slopes.row(place), by_possibility(i, c), reasoning.slope(row), width);
         if (targets[reasoning_weights].empty()) continue;
-        kernel::add_scaled(targets[reasoning_weights].row(row), pulls(i, c), tape.windows.row(place), width);
-        targets[reasoning_bias](0, row) += pulls(i, c);
+        kernel::add_scaled(targets[reasoning_weights].row(row), by_possibility(i, c), tape.windows.row(place),
+                           width);
+        targets[reasoning_bias](0, row) += by_possibility(i, c);
       }
     }
-    const View<T> pooled_pulls = tape.pooled_pulls.zeros(pulls.rows, shapes.pooled().size());
-    shapes.window.fold(window_pulls, shapes.pooled(), pooled_pulls);
-    const View<T> detection_pulls = tape.detection_pulls.zeros(pulls.rows, shapes.detections().size());
-    max_pool_backward(shapes.pool, shapes.detections(), pooled_pulls, tape.which.view(), detection_pulls);
-    return detection_pulls.reshaped(shapes.components);
+    const View<T> pooled_slopes = tape.pooled_slopes.zeros(by_possibility.rows, shapes.pooled().size());
+    shapes.window.fold(window_slopes, shapes.pooled(), pooled_slopes);
+    const View<T> detection_slopes =
+        tape.detection_slopes.zeros(by_possibility.rows, shapes.detections().size());
+    max_pool_backward(shapes.pool, shapes.detections(), pooled_slopes, tape.which.view(), detection_slopes);
+    return detection_slopes.reshaped(shapes.components);
   }
 
   kernel::Packed<T> packed_;
   List<T> sizes_;
 };
 
-}  // namespace lvq
+}  // namespace lvq::detail

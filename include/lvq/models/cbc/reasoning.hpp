@@ -15,6 +15,8 @@ struct ReasoningTables {
   Matrix<T> pixel_probabilities;  ///< a column per pixel; rows sum to 1
 };
 
+namespace detail {
+
 /// p = sum_i alpha_i (d_i . e+_i + (1 - d_i) . e-_i) over the window's pixels i, where e+ and e- are the
 /// effective reasoning. It is coded as r+ = a and r- = (1 - a) b with a and b in [0, 1]; alpha is a softmax,
 /// and priors are exponentials. p is affine in the detections d, so a batch needs one product.
@@ -46,13 +48,15 @@ class Reasoning {
                           .rows = rows_,
                           .cols = width(),
                           .entry_step = 0.5,
-                          .gradient_step = size});
+                          .gradient_step = size,
+                          .stiffness = 1});
     parameters.push_back({.name = "reasoning.b",
                           .value = &b,
                           .rows = rows_,
                           .cols = width(),
                           .entry_step = 0.5,
-                          .gradient_step = size});
+                          .gradient_step = size,
+                          .stiffness = 1});
     parameters.push_back({.name = "reasoning.pixel_logits",
                           .value = &pixel_logits,
                           .rows = rows_,
@@ -65,7 +69,6 @@ class Reasoning {
                           .cols = components(),
                           .constant = !structure_.learn_priors});
   }
-  static constexpr Index parameter_count = 4;
 
   void prepare() {
     priors_ = prior_logits.unaryExpr([](T logit) { return std::exp(logit); });
@@ -73,7 +76,7 @@ class Reasoning {
     norms_.resize(rows_, pixels_);
     weights_.resize(rows_, width());
     bias_.setZero(1, rows_);
-    detail::parallel_each(rows_, 8 * width(), [&](Index row) {
+    parallel_each(rows_, 8 * width(), [&](Index row) {
       const T highest = pixel_logits.row(row).maxCoeff();
       for (Index i = 0; i < pixels_; ++i) alpha_(row, i) = std::exp(pixel_logits(row, i) - highest);
       alpha_.row(row) /= alpha_.row(row).sum();
@@ -103,9 +106,10 @@ class Reasoning {
 
   /// From the gradients of the affine map's weights and bias to those of the parameters.
   void backward(ConstView<T> weight_gradient, const T* bias_gradient, GradientViews<T> gradients) const {
-    const View<T> da = gradients[0], db = gradients[1], dpixels = gradients[2], dpriors = gradients[3];
+    const View<T> da = gradients.of(a), db = gradients.of(b), dpixels = gradients.of(pixel_logits),
+                  dpriors = gradients.of(prior_logits);
     const ThreadLimit rows_share_the_priors(dpriors.empty() ? 0 : 1);
-    detail::parallel_each(rows_, 8 * width(), [&](Index row) {
+    parallel_each(rows_, 8 * width(), [&](Index row) {
       T total = 0;
       for (Index i = 0; i < pixels_; ++i) {
         const T factor = alpha_(row, i) * norms_(row, i);
@@ -177,7 +181,7 @@ class Reasoning {
     require(given.size() == count, name, " has ", given.size(), " entries, but needs ", count);
     const double largest = *std::max_element(given.begin(), given.end());
     for (Index i = 0; i < count; ++i) {
-      require(given[i] >= 0 && largest > 0 && detail::is_finite(given[i]), name,
+      require(given[i] >= 0 && largest > 0 && is_finite(given[i]), name,
               " must be finite, >= 0 and not all 0");
       logits(i) = static_cast<T>(std::log(std::max(given[i] / largest, 1e-30)));
     }
@@ -192,4 +196,5 @@ class Reasoning {
   kernel::Packed<T> packed_;
 };
 
+}  // namespace detail
 }  // namespace lvq

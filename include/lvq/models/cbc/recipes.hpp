@@ -2,9 +2,10 @@
 
 // The thesis's way to train a CBC on colour images.
 
+#include "lvq/input/series.hpp"
 #include "lvq/layers/layer.hpp"
 #include "lvq/squashing/hinge.hpp"
-#include "lvq/training/data.hpp"
+#include "lvq/training/fit_options.hpp"
 
 namespace lvq {
 
@@ -23,7 +24,7 @@ inline std::vector<Layer> four_layer_cnn(Index first_size = 3, bool final_pool =
 template <class T>
 void normalise_contrast(Matrix<T>& images) {
   for (Index i = 0; i < images.rows(); ++i) {
-    standardise_entries(&images(i, 0), images.cols());
+    detail::standardise_entries(&images(i, 0), images.cols());
     images.row(i) = (images.row(i).array().max(T{-2}).min(T{2}) + 2) / 4;
   }
 }
@@ -36,7 +37,7 @@ struct CbcStage {
 
 /// Trains a CBC with Hinge or AnySquashing stage by stage, each with a fresh optimizer and schedule.
 template <class Cbc>
-History fit_in_stages(Cbc& model, const Samples<typename Cbc::Scalar>& x, const std::vector<int>& y,
+History fit_in_stages(Cbc& model, const Samples<typename Cbc::Scalar>& x, const Labels& y,
                       const std::vector<CbcStage>& stages, FitOptions options = {}) {
   require(!stages.empty() && !options.epochs, "fit_in_stages needs stages, and takes the epochs from them");
   Cbc next = model;

@@ -14,9 +14,10 @@ struct Extent {
 
   bool whole() const { return height == 0 && width == 0; }
 
-  void fields(const Archive& archive) {
-    archive("height", height);
-    archive("width", width);
+  /// One flag sets both sides.
+  void fields(const Archive& archive, const Option& option) {
+    archive("height", height, option);
+    archive("width", width, option);
   }
 };
 
@@ -42,19 +43,23 @@ struct CbcStructure {
   bool learn_priors = false;
 
   void fields(const Archive& archive) {
-    archive("components", components);
-    archive("image", image);
-    patch.fields(archive.within("patch"));
-    archive("pool", pool);
-    archive("global_pool", global_pool);
-    window.fields(archive.within("window"));
-    archive("versions", versions);
-    archive("reasonings", reasonings);
-    archive("processes", processes);
+    const Limits count = at_least(1).at_most(1 << 20);
+    archive("components", components, {"components", "Of each process; by default one per class", count});
+    patch.fields(archive.within("patch"),
+                 {"patch", "Side of the components, in pixels; 0 is the whole image", at_least(0)});
+    archive("pool", pool, {"pool", "Max pooling over the detections of patches", count});
+    archive("global_pool", global_pool, {"global-pool", "Keeps only each component's best detection"});
+    window.fields(archive.within("window"),
+                  {"reasoning-window", "Side of the part of the detections that a reasoning sees; 0 is all",
+                   at_least(0)});
+    archive("versions", versions, {"versions", "Forms of each component", count});
+    archive("reasonings", reasonings, {"reasonings", "Per class", count});
+    archive("processes", processes, {"processes", "Whole CBCs side by side", count});
     archive("pixel_probabilities", pixel_probabilities);
-    archive("learn_pixel_probabilities", learn_pixel_probabilities);
+    archive("learn_pixel_probabilities", learn_pixel_probabilities,
+            {"learn-pixel-probabilities", "Learns the weight of each place"});
     archive("priors", priors);
-    archive("learn_priors", learn_priors);
+    archive("learn_priors", learn_priors, {"learn-priors", "Learns the weight of each component"});
   }
 };
 
@@ -62,12 +67,12 @@ struct CbcStructure {
 struct CbcShapes {
   ImageShape image;
   ImageShape component;
-  ImageShape features;  ///< of an image, after the extractor
-  Window detector;      ///< a component's features, sliding over those
-  Index stride = 1;     ///< image pixels between two detections
-  Window pool;
-  Window window;         ///< of a reasoning, sliding over the pooled detections
-  Index components = 0;  ///< of all processes
+  ImageShape features;      ///< of an image, after the extractor
+  detail::Window detector;  ///< a component's features, sliding over those
+  Index stride = 1;         ///< image pixels between two detections
+  detail::Window pool;
+  detail::Window window;  ///< of a reasoning, sliding over the pooled detections
+  Index components = 0;   ///< of all processes
   Index versions = 1;
   Index reasonings = 1;  ///< per class, of all processes
 
@@ -77,6 +82,8 @@ struct CbcShapes {
   Index window_pixels() const { return window.height * window.width; }
   Index feature_size() const { return detector.patch_size(features); }
 };
+
+namespace detail {
 
 /// Works out the sizes but for the count of components, and refuses impossible ones.
 template <class Extractor>
@@ -88,21 +95,22 @@ CbcShapes cbc_shapes(const CbcStructure& s, const ImageShape& image, const Extra
   CbcShapes shapes;
   shapes.image = image;
   shapes.component = s.patch.whole() ? image : ImageShape{s.patch.height, s.patch.width, image.channels};
-  require(shapes.component.valid() && Window{s.patch.height, s.patch.width}.fits(image), "a patch of ",
-          shapes.component, " does not fit into the image of ", image);
+  require(shapes.component.valid() && detail::Window{s.patch.height, s.patch.width}.fits(image),
+          "a patch of ", shapes.component, " does not fit into the image of ", image);
   shapes.features = extractor.output_shape(image);
   const ImageShape seen = extractor.output_shape(shapes.component);
   shapes.detector = {seen.height, seen.width};
   shapes.stride = extractor.stride();
 
   const ImageShape map = shapes.detections();
-  require(!s.global_pool || s.pool == 1, "choose pool or global_pool, not both");
-  shapes.pool = s.global_pool ? Window{map.height, map.width} : Window{s.pool, s.pool, s.pool};
+  require(!s.global_pool || s.pool == 1, "choose `pool` or `global_pool`, not both");
+  shapes.pool =
+      s.global_pool ? detail::Window{map.height, map.width} : detail::Window{s.pool, s.pool, s.pool};
   require(shapes.pool.fits(map), "pooling by ", s.pool, " leaves no pixels of the ", map.height, "x",
           map.width, " detections");
   const ImageShape pooled = shapes.pooled();
-  shapes.window =
-      s.window.whole() ? Window{pooled.height, pooled.width} : Window{s.window.height, s.window.width};
+  shapes.window = s.window.whole() ? detail::Window{pooled.height, pooled.width}
+                                   : detail::Window{s.window.height, s.window.width};
   require(shapes.window.height >= 1 && shapes.window.width >= 1 && shapes.window.fits(pooled),
           "a reasoning window of ", s.window.height, "x", s.window.width, " does not fit into the ",
           pooled.height, "x", pooled.width, " pooled detections");
@@ -113,4 +121,5 @@ CbcShapes cbc_shapes(const CbcStructure& s, const ImageShape& image, const Extra
   return shapes;
 }
 
+}  // namespace detail
 }  // namespace lvq

@@ -4,7 +4,7 @@
 #include "lvq/models/cbc/reasoning.hpp"
 #include "lvq/training/starts.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 /// The patch of that shape whose corner is at (top, left).
 template <class T>
@@ -18,17 +18,18 @@ void crop(const T* image, const ImageShape& shape, Index top, Index left, const 
 /// Scaled components, a row per version. Each process has `each` of them.
 template <class T>
 Matrix<T> start_components(CbcStart start, const CbcShapes& shapes, Index each, Index classes,
-                           const LabelledData<T>& data, const Scaler<T>& scaler, Random random) {
+                           const TrainingSet<T>& data, Random random) {
   const Index rows = shapes.components * shapes.versions;
   if (start == CbcStart::noise) {
-    const bool centred = scaler.scaling() == Scaling::common || scaler.scaling() == Scaling::per_column;
+    const bool centred =
+        data.input().scaling() == Scaling::common || data.input().scaling() == Scaling::per_column;
     return random.uniform<T>(rows, shapes.component.size(), centred ? -0.5 : 0.45, centred ? 0.5 : 0.55);
   }
   List<List<Index>> rows_of_class(classes);
   for (Index row = 0; row < rows; ++row) rows_of_class[row / shapes.versions % each % classes].push_back(row);
   Matrix<T> components(rows, shapes.component.size());
-  const Starter<T> starter(data, scaler, classes, random);
-  detail::parallel_for(std::min(classes, each), 1, [&](Index c, Index /*end*/) {
+  const Starter<T> starter(data, classes, random);
+  parallel_for(std::min(classes, each), 1, [&](Index c, Index /*end*/) {
     const Matrix<T> images = starter.of_class(c, rows_of_class[c].size(),
                                               start == CbcStart::kmeans ? Start::kmeans : Start::samples);
     for (Index i = 0; i < images.rows(); ++i) {
@@ -60,4 +61,4 @@ void start_reasoning(CbcStart start, const CbcShapes& shapes, Index each, Index 
   }
 }
 
-}  // namespace lvq
+}  // namespace lvq::detail

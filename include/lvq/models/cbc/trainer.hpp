@@ -1,26 +1,21 @@
 #pragma once
 
 #include "lvq/models/cbc/pipeline.hpp"
-#include "lvq/training/data.hpp"
 #include "lvq/training/sharded_gradients.hpp"
+#include "lvq/training/training_set.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
-/// Where each group of a CBC's parameters starts in their list; the components come first.
-struct CbcParameterPlaces {
-  Index reasoning = 1, detection = 0, extractor = 0, end = 0;
-};
-
-/// Takes a batch through a CbcPipeline in parallel shards, a few images at a time, and the components
-/// through the extractor. It holds the buffers that steps reuse.
+/// One batch's way through a CbcPipeline: the components through the extractor, and then the samples in
+/// parallel shards, a few images at a time.
 template <Detection D, class Extractor>
-class CbcTrainer {
+class CbcStep {
   using T = typename D::Scalar;
   using Pipeline = CbcPipeline<D, Extractor>;
 
  public:
-  /// Gives sample i's tally from its possibilities, and writes the gradient by them.
-  using Loss = FunctionRef<Tally(Index i, const T* possibilities, T* pulls)>;
+  /// Gives sample i's loss from its possibilities, and writes the gradient by them.
+  using Loss = FunctionRef<LossSums(Index i, const T* possibilities, T* slopes)>;
 
   /// How many images go through the pipeline at once: few large ones, so that their layers stay in the cache,
   /// unless there are so many components that reading those costs more.
@@ -33,101 +28,108 @@ class CbcTrainer {
                              1, 48);
   }
 
-  /// Sets pipeline.features.
-  void extract_components(Pipeline& pipeline, const Matrix<T>& components) {
+  /// Extracts the components' features, and prepares the pipeline with them.
+  CbcStep(Pipeline& pipeline, const Matrix<T>& components) : pipeline_(pipeline), components_(components) {
     pipeline.features.resize(components.rows(), pipeline.shapes.feature_size());
-    for_each_group_of(components.rows(), [&](Index first, Index count, typename Extractor::Tape& tape) {
+    for_each_component_group([&](Index first, Index count, typename Extractor::Tape& tape) {
       pipeline.extractor
-          .forward(ConstView<T>(components).middle_rows(first, count), pipeline.shapes.component, tape, true)
+          .forward(ConstView<T>(components).middle_rows(first, count), pipeline.shapes.component, tape,
+                   LayerMode::differentiate)
           .copy_to(View<T>(pipeline.features).middle_rows(first, count));
     });
+    pipeline.prepare();
   }
 
-  Tally accumulate(const Pipeline& pipeline, const Scaler<T>& scaler, const Batch<T>& batch, Loss loss,
-                   GradientViews<T> gradients, const CbcParameterPlaces& places, bool gradient_stop) {
-    const bool extractor_learns = places.end > places.extractor && !gradients[places.extractor].empty();
-    const bool features_learn = !gradients[0].empty() || (extractor_learns && !gradient_stop);
-    const bool reasoning_learns = !gradients[places.reasoning].empty();
-    const Reasoning<T>& reasoning = pipeline.reasoning;
-    List<View<T>> targets(Index{Pipeline::extractor_parameters});
+  LossSums accumulate(const Batch<T>& batch, Loss loss, GradientViews<T> gradients, bool gradient_stop) {
+    if (!gradients.wanted()) return through_samples(batch, loss, {}, false);
+    const Reasoning<T>& reasoning = pipeline_.reasoning;
+    const View<T> component_gradient = gradients.of(components_);
+    const GradientList<T> layers = gradients.with_role(Role::encoder);
+    const bool features_learn = !component_gradient.empty() || (!layers.empty() && !gradient_stop);
+    const bool reasoning_learns = !gradients.of(reasoning.a).empty();
+    Buffer<T> weight_slopes, bias_slopes;
+    GradientList<T> targets(Index{Pipeline::extractor_parameters});
     if (features_learn) {
-      targets[Pipeline::component_features] =
-          pipeline.extractor.empty()
-              ? gradients[0]
-              : feature_pulls_.zeros(pipeline.features.rows(), pipeline.features.cols());
+      targets[Pipeline::component_features].gradient =
+          pipeline_.extractor.empty()
+              ? component_gradient
+              : feature_slopes_.zeros(pipeline_.features.rows(), pipeline_.features.cols());
     }
     if (reasoning_learns) {
-      targets[Pipeline::reasoning_weights] = weight_pulls_.zeros(reasoning.rows(), reasoning.width());
-      targets[Pipeline::reasoning_bias] = bias_pulls_.zeros(1, reasoning.rows());
+      targets[Pipeline::reasoning_weights].gradient =
+          weight_slopes.zeros(reasoning.rows(), reasoning.width());
+      targets[Pipeline::reasoning_bias].gradient = bias_slopes.zeros(1, reasoning.rows());
     }
-    if (places.extractor > places.detection)
-      targets[Pipeline::detection_parameter] = gradients[places.detection];
-    for (Index i = places.extractor; i < places.end; ++i) targets.push_back(gradients[i]);
+    Parameters<T> own;
+    pipeline_.detection.add_parameters(own);
+    if (!own.empty()) targets[Pipeline::detection_parameter].gradient = gradients.of(*own[0].value);
+    targets.insert(targets.end(), layers.begin(), layers.end());
 
-    const Tally tally =
-        through_samples(pipeline, scaler, batch, loss, targets, gradients.wanted(), extractor_learns);
-    if (reasoning_learns)
-      reasoning.backward(weight_pulls_.view(), bias_pulls_.view().data, gradients.from(places.reasoning));
-    if (features_learn && !pipeline.extractor.empty()) {
-      through_components(pipeline, gradients[0],
-                         gradient_stop ? GradientViews<T>() : gradients.from(places.extractor));
-    }
-    return tally;
+    const LossSums sums = through_samples(batch, loss, targets, !layers.empty());
+    if (reasoning_learns) reasoning.backward(weight_slopes.view(), bias_slopes.data(), gradients);
+    if (features_learn && !pipeline_.extractor.empty())
+      through_components(component_gradient, gradient_stop ? GradientViews<T>() : GradientViews<T>(layers));
+    return sums;
   }
 
  private:
-  Tally through_samples(const Pipeline& pipeline, const Scaler<T>& scaler, const Batch<T>& batch, Loss loss,
-                        const List<View<T>>& targets, bool backward, bool extractor_learns) {
+  LossSums through_samples(const Batch<T>& batch, Loss loss, GradientViews<T> targets,
+                           bool extractor_learns) const {
     // Each shard has a copy of the gradients. With only one, the products inside run in parallel instead.
     Index entries = 1;
-    for (const View<T>& target : targets) entries += target.rows * target.cols;
-    const Index group = group_size(pipeline), groups = detail::ceil_div(batch.size(), group),
-                classes = pipeline.reasoning.rows() / pipeline.shapes.reasonings;
+    for (const auto& entry : targets.entries()) entries += entry.gradient.rows * entry.gradient.cols;
+    const Index group =
+                    std::max(group_size(pipeline_), batch.training ? pipeline_.extractor.least_images() : 1),
+                groups = ceil_div(batch.size(), group),
+                classes = pipeline_.reasoning.rows() / pipeline_.shapes.reasonings;
     const Index shards = std::clamp<Index>((1 << 23) / entries, 1, std::min<Index>(groups, 16));
-    List<Tally> tallies(shards);
-    shards_.run(shards, targets, [&](Index shard, GradientViews<T> own) {
-      thread_local typename Pipeline::Tape tape;
-      thread_local detail::Buffer<T> image_buffer;
+    const LayerMode mode = batch.training
+                               ? LayerMode::train
+                               : (targets.wanted() ? LayerMode::differentiate : LayerMode::predict);
+    List<LossSums> sums(shards);
+    const auto work = [&](Index shard, GradientViews<T> own) {
+      typename Pipeline::Tape tape;
+      Buffer<T> images, possibilities, slopes;
       for (Index g = groups * shard / shards; g < groups * (shard + 1) / shards; ++g) {
-        const Index first = g * group;
-        const View<T> images =
-            image_buffer.shape(std::min(group, batch.size() - first), pipeline.shapes.image.size());
-        batch.gather(scaler, first, images);
-        Matrix<T> possibilities(images.rows, classes), pulls(images.rows, classes);
-        pipeline.forward(images, tape, backward, possibilities);
-        for (Index i = 0; i < images.rows; ++i)
-          tallies[shard] += loss(first + i, &possibilities(i, 0), &pulls(i, 0));
-        if (backward && (pulls.array() != 0).any())
-          pipeline.backward(pulls, tape, own, extractor_learns, false);
+        const Index first = g * group, count = std::min(group, batch.size() - first);
+        batch.gather(first, images.shape(count, pipeline_.shapes.image.size()));
+        pipeline_.forward(images.view(), tape, mode, possibilities.shape(count, classes),
+                          batch.random.fork(-2 - batch.row(first)));
+        slopes.shape(count, classes);
+        for (Index i = 0; i < count; ++i)
+          sums[shard] += loss(first + i, possibilities.view().row(i), slopes.view().row(i));
+        const bool felt =
+            kernel::largest(slopes.data(), count * classes) > 0 || pipeline_.extractor.least_images() > 1;
+        if (targets.wanted() && felt) pipeline_.backward(slopes.view(), tape, own, extractor_learns, false);
       }
-    });
-    Tally total;
-    for (const Tally& tally : tallies) total += tally;
+    };
+    run_shards<T>(shards, targets, work);
+    LossSums total;
+    for (const LossSums& part : sums) total += part;
     return total;
   }
 
-  void through_components(const Pipeline& pipeline, View<T> gradient, GradientViews<T> extractor_gradients) {
-    const ThreadLimit groups_share_the_extractor(extractor_gradients.wanted() ? 1 : 0);
-    for_each_group_of(
-        pipeline.features.rows(), [&](Index first, Index count, typename Extractor::Tape& tape) {
-          const View<T> pulls = pipeline.extractor.backward(
-              tape, feature_pulls_.view().middle_rows(first, count), extractor_gradients, !gradient.empty());
-          if (!gradient.empty())
-            kernel::add_scaled(gradient.row(first), T{1}, pulls.data, count * gradient.cols);
-        });
-  }
-
-  void for_each_group_of(Index components, FunctionRef<void(Index, Index, typename Extractor::Tape&)> visit) {
-    const Index grain = detail::ceil_div(components, 16);
-    component_tapes_.resize(16);
-    detail::parallel_for(components, grain, [&](Index begin, Index end) {
-      visit(begin, end - begin, component_tapes_[begin / grain]);
+  void through_components(View<T> gradient, GradientViews<T> layers) {
+    const ThreadLimit groups_share_the_extractor(layers.wanted() ? 1 : 0);
+    for_each_component_group([&](Index first, Index count, typename Extractor::Tape& tape) {
+      const View<T> slopes = pipeline_.extractor.backward(
+          tape, feature_slopes_.view().middle_rows(first, count), layers, !gradient.empty());
+      if (!gradient.empty())
+        kernel::add_scaled(gradient.row(first), T{1}, slopes.data, count * gradient.cols);
     });
   }
 
-  List<typename Extractor::Tape> component_tapes_;
-  detail::Buffer<T> feature_pulls_, weight_pulls_, bias_pulls_;
-  ShardedGradients<T> shards_;
+  void for_each_component_group(FunctionRef<void(Index, Index, typename Extractor::Tape&)> visit) {
+    const Index grain =
+        ceil_div(components_.rows(), pipeline_.extractor.empty() && components_.size() < 65536 ? 1 : 16);
+    parallel_for(components_.rows(), grain,
+                 [&](Index begin, Index end) { visit(begin, end - begin, tapes_[begin / grain]); });
+  }
+
+  Pipeline& pipeline_;
+  const Matrix<T>& components_;
+  typename Extractor::Tape tapes_[16];
+  Buffer<T> feature_slopes_;
 };
 
-}  // namespace lvq
+}  // namespace lvq::detail

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "lvq/training/starts.hpp"
+#include "lvq/dissimilarity/metric.hpp"
+#include "lvq/models/shared_options.hpp"
 
 namespace lvq {
 
@@ -21,17 +22,22 @@ struct RecLvqOptions {
   bool standardise = false;  ///< z-scores each sequence by itself first; prototypes are then in those units
   Scaling scaling = Scaling::automatic;  ///< of the channels; automatic is per_column
 
+  ImageShape image = {};
+  bool gaps = false;
+
   void fields(const Archive& archive) {
-    archive("prototypes_per_class", prototypes_per_class);
+    detail::prototype_fields(archive, *this);
+    detail::dissimilarity_fields<D>(archive, dissimilarity);
     encoder.fields(archive.within("encoder"));
-    detail::policy_fields(archive, "squashing", squashing);
-    detail::policy_fields(archive, "optimizer", optimizer);
-    archive("prototype_counts", prototype_counts);
-    archive("prototype_lengths", prototype_lengths);
-    archive("start", start);
-    archive("channels", channels);
-    archive("standardise", standardise);
-    archive("scaling", scaling);
+    detail::training_policy_fields(archive, *this);
+    archive("prototype_lengths", prototype_lengths,
+            {"prototype-lengths", "Steps of each prototype, or of all; by default the class's median",
+             at_least(1).at_most(1e7)});
+    archive("channels", channels,
+            {"channels", "Reads a row as steps of this many values; by default 1, or an image's width",
+             at_least(1)});
+    archive("standardise", standardise, {"standardise", "Z-scores each series or spectrum by itself"});
+    detail::input_fields(archive, *this, image);
   }
 };
 

@@ -1,5 +1,13 @@
 #pragma once
 
+// Recurrent LVQ (Ravichandran, Kaden and Villmann 2021). Samples and prototypes are sequences of any lengths.
+// Both pass through the same encoder, which learns from both, and GLVQ's competition under D takes place
+// among the latent vectors. What it can do is in Model, PrototypeModel and SequenceModel.
+//
+//     lvq::RecLvq<lvq::SquaredEuclidean<float>> model({.encoder = {.units = 16}});
+//     model.fit(sequences, y);
+
+#include "lvq/input/series.hpp"
 #include "lvq/layers/recurrent_encoder.hpp"
 #include "lvq/margin/relative_difference.hpp"
 #include "lvq/models/competition.hpp"
@@ -14,28 +22,27 @@
 
 namespace lvq {
 
-/// Recurrent LVQ: samples and prototypes are sequences of any lengths. Both pass through the same encoder,
-/// which learns from both, and GLVQ's competition under D takes place among the latent vectors.
 template <Dissimilarity D, Squashing S = Softplus, Optimizer O = Adam,
           class Encoder = RecurrentEncoder<typename D::Scalar>>
-class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<typename D::Scalar>,
-                                       RecLvqOptions<D, S, O, Encoder>, D::smooth> {
+class RecLvq final : public detail::Configured<RecLvq<D, S, O, Encoder>, SequenceModel<typename D::Scalar>,
+                                               RecLvqOptions<D, S, O, Encoder>, D::smooth> {
   using T = typename D::Scalar;
   using Base = typename RecLvq::Configured;
   using Base::options_;
-  using Shard = SequenceShard<T, Encoder>;
+  using PrototypeModel<T>::codebook_;
+  using Shard = detail::SequenceShard<T, Encoder>;
 
  public:
   using Options = RecLvqOptions<D, S, O, Encoder>;
 
   RecLvq() : RecLvq(Options{}) {}
-  explicit RecLvq(const Options& options) : Base(options), codebook_(options.dissimilarity) {}
+  explicit RecLvq(const Options& options) : Base(options) {}
 
   Sequences<T> prototypes() const override {
     this->require_fitted();
     Sequences<T> all;
     for (Index k = 0; k < codebook_.size(); ++k)
-      all.push_back(this->scaler_.unscaled(steps_of(ConstView<T>(prototypes_), k).copy()));
+      all.push_back(this->input().unscaled(steps_of(ConstView<T>(prototypes_), k).copy()));
     return all;
   }
 
@@ -55,14 +62,13 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
 
   Sequences<T> as_sequences(const Samples<T>& x) const override {
     this->check(x);
-    return gather(x, detail::indices(x.size()));
+    return gather(x, false);
   }
 
   const D& dissimilarity() const {
     this->require_fitted();
-    return codebook_.metric;
+    return detail::MetricOf<D>::in(*codebook_.metric);
   }
-  const List<Index>& prototype_classes() const override { return codebook_.classes(); }
 
   std::string kind() const override { return detail::concat("reclvq/", D::name); }
 
@@ -76,13 +82,17 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
                           .gradient_step = static_cast<double>(channels_)}};
     encoder_.add_parameters(all);
     first_metric_ = all.size();
-    codebook_.metric.add_parameters(all);
+    if (codebook_.size() > 0) codebook_.metric->add_parameters(all);
     return all;
   }
 
  private:
-  TrainingDefaults training_defaults(Index samples) const override {
-    TrainingDefaults defaults = defaults_of(options_.optimizer);
+  detail::InputOptions input_options() const override {
+    return {options_.scaling, Scaling::per_column, Scaling::per_column, options_.image, options_.gaps};
+  }
+
+  detail::TrainingDefaults training_defaults(Index samples) const override {
+    detail::TrainingDefaults defaults = Base::training_defaults(samples);
     if (samples < 4096) defaults.batch_size = 32;
     defaults.steps = std::min<Index>(defaults.steps, 600);
     defaults.clip_norm = 1;
@@ -91,67 +101,92 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
 
   void check_shape(const Samples<T>& x) const override {
     if (x.ragged()) {
-      require(x.cols() == channels_, "the sequences have ", x.cols(), " channels, but the model has ",
-              channels_);
+      require<DataError>(x.cols() == channels_, "the sequences have ", x.cols(),
+                         " channels, but the model has ", channels_);
     } else {
-      require(x.cols() > 0 && x.cols() % channels_ == 0, "rows of ", x.cols(),
-              " entries cannot be cut into steps of ", channels_, " channels");
+      require<DataError>(x.cols() > 0 && x.cols() % channels_ == 0, "rows of ", x.cols(),
+                         " entries cannot be cut into steps of ", channels_, " channels");
     }
   }
 
-  Index length_of(const Samples<T>& x, Index i) const { return x[i].rows * x.cols() / channels_; }
+  Index length_of(const Samples<T>& x, Index i) const { return x.length(i) * x.cols() / channels_; }
   template <class Entry>
   View<Entry> steps_of(View<Entry> all, Index k) const {
     return all.middle_rows(offsets_[k], offsets_[k + 1] - offsets_[k]);
   }
 
-  /// A sample as steps, standardised if need be, but not yet scaled.
-  View<T> as_steps(ConstView<T> sample, detail::Buffer<T>& buffer) const {
+  /// Sample i of x, which is given as it lies or augmented, as steps: its gaps bridged, standardised if need
+  /// be, and perhaps scaled.
+  View<T> as_steps(ConstView<T> sample, const Samples<T>& x, Index i, bool scaled,
+                   detail::Buffer<T>& buffer) const {
     const Index entries = sample.rows * sample.cols;
     const View<T> steps = buffer.shape(entries / channels_, channels_);
     std::copy_n(sample.data, entries, steps.data);
-    if (options_.standardise) standardise_entries(steps.data, entries);
-    return steps;
-  }
-
-  /// `sample` is sample i of x, perhaps augmented.
-  ConstView<T> scaled_steps(ConstView<T> sample, const Samples<T>& x, Index i,
-                            detail::Buffer<T>& buffer) const {
-    const View<T> steps = as_steps(sample, buffer);
-    for (Index t = 0; t < steps.rows; ++t) {
-      if (!this->scaler_.apply(steps.row(t), steps.row(t), steps.row(t))) x.refuse(i);
+    if (!detail::is_finite(kernel::squared_norm(steps.data, entries))) {
+      for (Index j = 0; j < entries; ++j) {
+        detail::require_usable(x, i, j, steps.data[j], options_.gaps);
+        require<DataError>(level_of(steps.data[j]) < 0, detail::place_of(x, i, j),
+                           " is a category, but a series holds numbers");
+      }
+      for (Index c = 0; c < channels_; ++c)
+        detail::bridge_gaps(steps, c, this->input().columns() > 0 ? this->input().fill(c) : 0);
+    }
+    if (options_.standardise) detail::standardise_entries(steps.data, entries);
+    const detail::Mapper<T> mapper(this->input(), ConstView<T>(steps));
+    for (Index t = 0; scaled && t < steps.rows; ++t) {
+      require<DataError>(mapper.standardise(steps.row(t), steps.row(t), steps.row(t)), "sample ", x.source(i),
+                         " holds values too large for the model's scalar type");
     }
     return steps;
   }
 
-  Sequences<T> gather(const Samples<T>& x, const List<Index>& rows) const {
+  View<T> as_steps(const Samples<T>& x, Index i, bool scaled, detail::Buffer<T>& buffer) const {
+    detail::Buffer<T> row(1, x.cols());
+    return as_steps(detail::row_of(x, i, row.data()), x, i, scaled, buffer);
+  }
+
+  Sequences<T> gather(const Samples<T>& x, bool scaled) const {
     Sequences<T> sequences;
     detail::Buffer<T> buffer;
-    for (const Index i : rows) sequences.push_back(ConstView<T>(as_steps(x[i], buffer)));
+    for (Index i = 0; i < x.size(); ++i) sequences.push_back(ConstView<T>(as_steps(x, i, scaled, buffer)));
     return sequences;
   }
 
-  void start(const LabelledData<T>& data, Random random) override {
-    channels_ = options_.channels.value_or(data.x.ragged() ? data.x.cols() : 1);
-    require(channels_ >= 1, "channels must be >= 1, but is ", channels_);
-    check_shape(data.x);
-    const Sequences<T> sequences = gather(data.x, data.rows);
-    this->scaler_.fit(sequences.steps(), detail::indices(sequences.steps().rows),
-                      options_.scaling == Scaling::automatic ? Scaling::per_column : options_.scaling);
-    List<Index> lengths, classes;
-    for (Index i = 0; i < sequences.size(); ++i) {
-      lengths.push_back(sequences.length(i));
-      classes.push_back(data.classes[data.rows[i]]);
-    }
-    const auto [shortest, longest] = std::minmax_element(lengths.begin(), lengths.end());
-    architecture_ = options_.encoder.resolved(sequences.size(), *shortest, *longest);
-    configure(
-        lvq::prototype_classes(this->labels_, options_.prototypes_per_class, options_.prototype_counts));
+  void fit_input(const detail::LabelledRows<T>& rows, const detail::InputOptions& options) override {
+    const ImageShape& image = options.image;
+    channels_ = options_.channels.value_or(
+        rows.x.ragged() ? rows.x.cols() : (image.empty() ? 1 : image.width * image.channels));
+    check_shape(rows.x);
+    this->state.input = {};
+    const Sequences<T> sequences = gather(rows.x, false);
+    this->state.input = detail::InputFitter<T>::fit(sequences.steps(), {},
+                                                    {.scaling = options.scaling,
+                                                     .for_pixels = Scaling::per_column,
+                                                     .gaps = options.gaps,
+                                                     .table = false});
+  }
 
-    const List<List<Index>> groups =
-        group_by_class(detail::indices(sequences.size()), classes, this->labels_.size());
-    const Sequences<T> first = start_sequences(sequences, groups, this->scaler_, codebook_.classes(),
-                                               options_.prototype_lengths, options_.start, random.fork(0));
+  void configure(const detail::TrainingSet<T>& data) override {
+    List<Index> lengths;
+    for (Index i = 0; i < data.size(); ++i) lengths.push_back(length_of(data.x, i));
+    const auto [shortest, longest] = std::minmax_element(lengths.begin(), lengths.end());
+    architecture_ = options_.encoder.resolved(data.size(), *shortest, *longest);
+    configure(detail::prototype_classes(this->labels(), options_.prototypes_per_class,
+                                        options_.prototype_counts, data.size()),
+              {std::make_unique<detail::MetricOf<D>>(options_.dissimilarity)});
+    offsets_ = {0, codebook_.size() * *longest};  // an upper bound, until the start
+  }
+
+  void configure(const List<Index>& classes, detail::Cloned<detail::Metric<T>> metric) {
+    encoder_.configure(architecture_, channels_);
+    codebook_.configure(std::move(metric), {encoder_.latent_size(), classes}, this->labels().size());
+  }
+
+  void start(const detail::TrainingSet<T>& data, Random random, bool /*weighs_classes*/) override {
+    const List<List<Index>> groups = detail::group_by_class(data.classes, this->labels().size());
+    const Sequences<T> first =
+        detail::start_sequences(gather(data.x, true), groups, codebook_.classes(), options_.prototype_lengths,
+                                options_.start, random.fork(0));
     prototypes_ = first.steps().copy();
     offsets_ = first.offsets();
     encoder_.start(random.fork(1));
@@ -159,30 +194,24 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
   }
 
   /// The metric starts from the latent vectors of some of each class's samples.
-  void start_metric(const LabelledData<T>& data, const List<List<Index>>& groups, Random random) {
-    List<Index> rows, classes;
-    for (Index c = 0; c < groups.size(); ++c) {
-      for (const Index i : random.sample(groups[c], 64)) {
-        rows.push_back(data.rows[i]);
-        classes.push_back(c);
-      }
+  void start_metric(const detail::TrainingSet<T>& data, const List<List<Index>>& groups, Random random) {
+    List<Index> rows;
+    for (const List<Index>& group : groups) {
+      for (const Index i : random.sample(group, 64)) rows.push_back(i);
     }
     encoder_.prepare();
-    const View<T> latent = encode({data, rows, 1}, false);
-    const Matrix<T> samples = latent.middle_rows(0, rows.size()).copy();
-    const PlainData<T> plain(samples, classes);
-    Starter<T>(plain.data, plain.scaler, groups.size(), random)
-        .start_metric(codebook_.metric, codebook_.points, codebook_.classes());
-  }
-
-  void configure(const List<Index>& classes) {
-    encoder_.configure(architecture_, channels_);
-    codebook_.configure({encoder_.latent_size(), classes}, this->labels_.size());
+    Encoding encoding;
+    const detail::TrainingSet<T> latent(
+        encode({data, rows, 1}, false, encoding).middle_rows(0, rows.size()).copy(),
+        select_rows(data.classes, rows));
+    detail::Starter<T>(latent, groups.size(), random)
+        .start_metric(*codebook_.metric, codebook_.points, codebook_.classes());
   }
 
   void fields(const Archive& archive) override {
     options_.fields(archive.within("options"));
-    codebook_.fields(archive, options_.dissimilarity);
+    if (archive.loading()) codebook_.metric = {std::make_unique<detail::MetricOf<D>>(options_.dissimilarity)};
+    codebook_.metric->fields(archive.within("options.dissimilarity"));
     architecture_.fields(archive.within("encoder"));
     List<Index> classes = codebook_.classes();
     archive("prototype_classes", classes);
@@ -191,22 +220,27 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
     require(offsets_.size() == classes.size() + 1 && offsets_[0] == 0 &&
                 std::adjacent_find(offsets_.begin(), offsets_.end(), std::greater_equal()) == offsets_.end(),
             "prototype_offsets must ascend from 0, with an entry for each prototype and the end");
-    channels_ = this->scaler_.features();
-    configure(classes);
+    require(this->input().plain(), "a series holds numbers only");
+    channels_ = this->input().features();
+    configure(classes, std::move(codebook_.metric));
   }
+
+  struct Encoding {
+    List<Shard> shards;
+    detail::Buffer<T> latent;
+  };
 
   /// Encodes the batch's samples and then the prototypes, and hands the latter to the codebook.
   /// Shards hold sequences of similar lengths and about the same number of steps.
-  View<T> encode(const Batch<T>& batch, bool remember) {
+  View<T> encode(const detail::Batch<T>& batch, bool remember, Encoding& encoding) {
     const Index n = batch.size(), count = n + codebook_.size();
     const auto length = [&](Index i) {
       return i < n ? length_of(batch.data.x, batch.row(i)) : offsets_[i - n + 1] - offsets_[i - n];
     };
     const auto load = [&](Index i, detail::Buffer<T>& buffer) {
       if (i >= n) return steps_of(ConstView<T>(prototypes_), i - n);
-      thread_local detail::Buffer<T> augmented;
-      return scaled_steps(batch.raw(i, augmented.shape(1, batch.data.x.cols()).data), batch.data.x,
-                          batch.row(i), buffer);
+      detail::Buffer<T> raw;
+      return ConstView<T>(as_steps(batch.raw(i, raw), batch.data.x, batch.row(i), true, buffer));
     };
     const List<Index> order = Shard::by_length(0, count, length);
     Index total = 0, sum = 0;
@@ -217,12 +251,11 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
       if ((sum += length(order[i])) * parts >= total * starts.size() || i + 1 == count)
         starts.push_back(i + 1);
     }
-    shard_count_ = starts.size() - 1;
-    shards_.resize(std::max(shard_count_, shards_.size()));
-    const View<T> latent = latent_.shape(count, encoder_.latent_size());
-    detail::parallel_for(shard_count_, 1, [&](Index s, Index /*end*/) {
-      shards_[s].forward(encoder_, {order.begin() + starts[s], order.begin() + starts[s + 1]}, channels_,
-                         length, load, remember, latent, 0);
+    encoding.shards.resize(starts.size() - 1);
+    const View<T> latent = encoding.latent.shape(count, encoder_.latent_size());
+    detail::parallel_for(encoding.shards.size(), 1, [&](Index s, Index /*end*/) {
+      encoding.shards[s].forward(encoder_, {order.begin() + starts[s], order.begin() + starts[s + 1]},
+                                 channels_, length, load, remember, latent, 0);
     });
     codebook_.points = latent.middle_rows(n, codebook_.size()).copy();
     return latent;
@@ -231,73 +264,64 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
   void prepare() override { encoder_.prepare(); }
 
   void finish() override {
-    const LabelledData<T> none = {ConstView<T>()};
-    encode({none, {}, 1}, false);
-    codebook_.metric.prepare(codebook_.points);
-    codebook_.metric.finish(codebook_.points);
-    competition_ = {};
-    shards_ = {};
-    shard_gradients_ = {};
+    Encoding encoding;
+    encode({{Matrix<T>(), {}}, {}, 1}, false, encoding);
+    codebook_.prepare();
+    codebook_.finish(this->rule());
   }
 
   double penalty(GradientViews<T> gradients) const override {
-    return codebook_.metric.penalty(gradients.from(first_metric_));
+    return codebook_.metric->penalty(gradients.from(first_metric_));
   }
 
-  Tally accumulate(const Batch<T>& batch, GradientViews<T> gradients) override {
+  detail::LossSums accumulate(const detail::Batch<T>& batch, GradientViews<T> gradients) override {
     const Index n = batch.size();
-    const View<T> latent = encode(batch, gradients.wanted()), pulls = pulls_.zeros(latent.rows, latent.cols);
-    codebook_.metric.prepare(codebook_.points);
-    const Tally tally =
-        competition_(codebook_, options_.squashing, RelativeDifference{}, {D::degree}, this->scaler_, batch,
-                     {.samples = latent.middle_rows(0, n),
-                      .prototype_gradient = pulls.middle_rows(n, codebook_.size()),
-                      .sample_gradient = pulls.middle_rows(0, n),
-                      .metric_gradient = gradients.from(first_metric_)});
-    if (!gradients.wanted()) return tally;
-    List<View<T>> targets;
-    for (Index i = 1; i < first_metric_; ++i) targets.push_back(gradients[i]);
-    shard_gradients_.run(shard_count_, targets, [&](Index s, GradientViews<T> own) {
-      shards_[s].backward(encoder_, pulls, own, [&](Index i) {
-        return i < n || gradients[0].empty() ? View<T>() : steps_of(gradients[0], i - n);
+    Encoding encoding;
+    detail::Buffer<T> buffer;
+    const View<T> latent = encode(batch, gradients.wanted(), encoding),
+                  slopes = buffer.zeros(latent.rows, latent.cols);
+    codebook_.prepare();
+    const detail::LossSums sums =
+        detail::Competition<T>::run({codebook_,
+                                     batch,
+                                     {D::degree},
+                                     {.samples = latent.middle_rows(0, n),
+                                      .prototype_gradient = slopes.middle_rows(n, codebook_.size()),
+                                      .sample_gradient = slopes.middle_rows(0, n),
+                                      .metric_gradient = gradients.from(first_metric_)}},
+                                    options_.squashing, RelativeDifference{});
+    if (!gradients.wanted()) return sums;
+    const View<T> steps = gradients.of(prototypes_);  // each prototype is in one shard only
+    const detail::GradientList<T> shared = gradients.with_role(Role::encoder);
+    const auto work = [&](Index s, GradientViews<T> own) {
+      encoding.shards[s].backward(encoder_, slopes, own, [&](Index i) {
+        return i < n || steps.empty() ? View<T>() : steps_of(steps, i - n);
       });
-    });
-    return tally;
+    };
+    detail::run_shards<T>(encoding.shards.size(), shared, work);
+    return sums;
   }
 
-  void project(const Parameters<T>& parameters) override { codebook_.project(parameters, first_metric_); }
+  void project(const Parameters<T>& parameters) override { codebook_.project(parameters); }
 
-  /// Encodes a few sequences at a time, in parallel, and calls visit(first sample, block of latent vectors).
-  void for_each_block(const Samples<T>& x, FunctionRef<void(Index, const Block<T>&)> visit) const {
+  /// Encodes a few sequences at a time.
+  void for_each_block(const Samples<T>& x, typename PrototypeModel<T>::VisitBlock visit) const override {
     const auto length = [&](Index i) { return length_of(x, i); };
-    const auto load = [&](Index i, detail::Buffer<T>& buffer) { return scaled_steps(x[i], x, i, buffer); };
+    const auto load = [&](Index i, detail::Buffer<T>& buffer) {
+      return ConstView<T>(as_steps(x, i, true, buffer));
+    };
     detail::parallel_for(x.size(), 12, [&](Index begin, Index end) {
-      thread_local Shard shard;
-      thread_local detail::Buffer<T> latent_buffer;
-      thread_local detail::Buffer<T> memory;
-      const View<T> latent = latent_buffer.shape(end - begin, encoder_.latent_size());
-      shard.forward(encoder_, Shard::by_length(begin, end, length), channels_, length, load, false, latent,
-                    begin);
-      visit(begin, codebook_.block(latent, memory));
+      Shard shard;
+      detail::Buffer<T> latent(end - begin, encoder_.latent_size()), memory;
+      shard.forward(encoder_, Shard::by_length(begin, end, length), channels_, length, load, false,
+                    latent.view(), begin);
+      visit(begin, codebook_.block(latent.view(), memory));
     });
   }
 
-  void compute_winners(const Samples<T>& x, Index* out) const override {
-    for_each_block(x, [&](Index first, const Block<T>& block) { codebook_.nearest(block, out + first); });
-  }
-
-  void compute_distances(const Samples<T>& x, View<T> out) const override {
-    for_each_block(x, [&](Index first, const Block<T>& block) {
-      codebook_.distances(block, 1, out.middle_rows(first, block.samples.rows));
-    });
-  }
-
-  void compute_costs(const Samples<T>& x, View<T> costs, const ChooseWeights<T>* choose,
-                     View<T> /*gradient*/) const override {
-    require(choose == nullptr, "RecLVQ gives no gradients by its input");
-    for_each_block(x, [&](Index first, const Block<T>& block) {
-      codebook_.costs(block, 1, costs.middle_rows(first, block.samples.rows));
-    });
+  void compute_gradient(const Samples<T>& /*x*/, ChooseWeights<T> /*choose*/,
+                        View<T> /*gradient*/) const override {
+    detail::fail("RecLVQ gives no gradients by its input");
   }
 
   typename Encoder::Options architecture_;  // the encoder's options, resolved for the data
@@ -305,14 +329,7 @@ class RecLvq final : public Configured<RecLvq<D, S, O, Encoder>, SequenceModel<t
   Matrix<T> prototypes_;  // scaled steps, end to end
   List<Index> offsets_ = {0};
   Encoder encoder_;
-  Codebook<D> codebook_;
   Index first_metric_ = 0;  // in parameters()
-
-  Competition<D> competition_;
-  List<Shard> shards_;
-  Index shard_count_ = 0;
-  ShardedGradients<T> shard_gradients_;
-  detail::Buffer<T> latent_, pulls_;
 };
 
 }  // namespace lvq

@@ -8,7 +8,7 @@
 #include "lvq/kernel/rows.hpp"
 #include "lvq/layers/step_order.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 /// Some sequences of a batch on their way through an encoder and back. The caller numbers them.
 template <class T, class Encoder>
@@ -16,11 +16,11 @@ class SequenceShard {
  public:
   using Length = FunctionRef<Index(Index)>;
   /// Gives a sequence's scaled steps, and may use the buffer for them.
-  using Load = FunctionRef<ConstView<T>(Index, detail::Buffer<T>&)>;
+  using Load = FunctionRef<ConstView<T>(Index, Buffer<T>&)>;
 
   /// The numbers from `first` up to `end`, longest sequence first.
   static List<Index> by_length(Index first, Index end, Length length) {
-    List<Index> order = detail::indices(end - first);
+    List<Index> order = indices(end - first);
     for (Index& i : order) i += first;
     std::sort(order.begin(), order.end(),
               [&](Index a, Index b) { return std::pair(length(b), a) < std::pair(length(a), b); });
@@ -44,28 +44,28 @@ class SequenceShard {
       std::copy_n(vectors.row(m), vectors.cols, latent.row(members_[m] - first));
   }
 
-  /// Row i of `latent_pulls` is sequence i's. Adds the gradient of its steps to target(i), if not empty.
-  void backward(const Encoder& encoder, ConstView<T> latent_pulls, GradientViews<T> gradients,
+  /// Row i of `latent_slopes` is sequence i's. Adds the gradient of its steps to target(i), if not empty.
+  void backward(const Encoder& encoder, ConstView<T> latent_slopes, GradientViews<T> gradients,
                 FunctionRef<View<T>(Index)> target) {
-    const View<T> pulls = scratch_.shape(members_.size(), latent_pulls.cols);
+    const View<T> slopes = scratch_.shape(members_.size(), latent_slopes.cols);
     bool wanted = false;
     for (Index m = 0; m < members_.size(); ++m) {
-      std::copy_n(latent_pulls.row(members_[m]), pulls.cols, pulls.row(m));
+      std::copy_n(latent_slopes.row(members_[m]), slopes.cols, slopes.row(m));
       wanted = wanted || !target(members_[m]).empty();
     }
-    const ConstView<T> input_pulls = encoder.backward(order_, pulls, tape_, gradients, wanted);
+    const ConstView<T> input_slopes = encoder.backward(order_, slopes, tape_, gradients, wanted);
     for (Index m = 0; m < members_.size(); ++m) {
       const View<T> steps = target(members_[m]);
       for (Index t = 0; t < steps.rows; ++t)
-        kernel::add_scaled(steps.row(t), T{1}, input_pulls.row(order_.row(t, m)), steps.cols);
+        kernel::add_scaled(steps.row(t), T{1}, input_slopes.row(order_.row(t, m)), steps.cols);
     }
   }
 
  private:
   List<Index> members_;
   StepOrder order_;
-  detail::Buffer<T> input_, scratch_;
+  Buffer<T> input_, scratch_;
   typename Encoder::Tape tape_;
 };
 
-}  // namespace lvq
+}  // namespace lvq::detail

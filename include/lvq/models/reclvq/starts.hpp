@@ -2,7 +2,7 @@
 
 #include "lvq/training/starts.hpp"
 
-namespace lvq {
+namespace lvq::detail {
 
 /// Stretches or shrinks a sequence in time to the rows of `out`, by linear interpolation.
 template <class T>
@@ -18,16 +18,15 @@ void resample(std::type_identity_t<ConstView<T>> sequence, View<T> out) {
   }
 }
 
-/// Scaled prototypes for `classes`, from the unscaled training sequences in `groups`. Each class's sequences
+/// Scaled prototypes for `classes`, from the scaled training sequences in `groups`. Each class's sequences
 /// are brought to their median length, where they start prototypes as vectors do. `lengths` may be empty.
 template <class T>
 Sequences<T> start_sequences(const Sequences<T>& sequences, const List<List<Index>>& groups,
-                             const Scaler<T>& scaler, const List<Index>& classes, const List<Index>& lengths,
-                             Start start, Random random) {
+                             const List<Index>& classes, const List<Index>& lengths, Start start,
+                             Random random) {
   require(lengths.size() <= 1 || lengths.size() == classes.size(), "prototype_lengths needs 1 or ",
           classes.size(), " entries, but has ", lengths.size());
   const List<Index> starts = class_starts(classes);
-  const Samples<T> samples(sequences);
   const Index channels = sequences.channels();
   Sequences<T> prototypes;
   for (Index c = 0; c < groups.size(); ++c) {
@@ -39,12 +38,11 @@ Sequences<T> start_sequences(const Sequences<T>& sequences, const List<List<Inde
     Matrix<T> stretched(members.size(), median * channels);
     for (Index i = 0; i < members.size(); ++i) {
       const View<T> steps = View<T>(stretched).middle_rows(i, 1).reshaped(channels);
-      resample(samples[members[i]], steps);
-      for (Index t = 0; t < median; ++t) scaler.apply(steps.row(t), steps.row(t), steps.row(t));
+      resample({sequences[members[i]].data(), sequences.length(members[i]), channels}, steps);
     }
-    const PlainData<T> plain(stretched, List<Index>(members.size(), 0));
+    const TrainingSet<T> plain(std::move(stretched), List<Index>(members.size(), 0));
     const Matrix<T> centres =
-        Starter<T>(plain.data, plain.scaler, 1, random.fork(c)).of_class(0, starts[c + 1] - starts[c], start);
+        Starter<T>(plain, 1, random.fork(c)).of_class(0, starts[c + 1] - starts[c], start);
     for (Index i = 0; i < centres.rows(); ++i) {
       const Index length = lengths.empty() ? median : lengths[std::min(starts[c] + i, lengths.size() - 1)];
       require(length >= 1 && length <= 10'000'000,
@@ -57,4 +55,4 @@ Sequences<T> start_sequences(const Sequences<T>& sequences, const List<List<Inde
   return prototypes;
 }
 
-}  // namespace lvq
+}  // namespace lvq::detail

@@ -1,0 +1,174 @@
+#pragma once
+
+#include "lvq/analysis/cross_validation.hpp"
+#include "lvq/analysis/geometry.hpp"
+#include "lvq/linalg/principal_directions.hpp"
+#include "lvq/linalg/symmetric_eigen.hpp"
+
+namespace lvq {
+
+/// A relevance matrix L, with d = u'Lu for a difference u of scaled features, so that units do not rank them.
+struct Relevance {
+  std::vector<std::string> features;  ///< their names, or their numbers from 1
+  Matrix<double> matrix;              ///< scaled to trace 1
+  std::vector<double> diagonal;
+  /// As many pairs as the rank allows. No value is negative, and a vector beyond the true rank may be zero.
+  EigenPairs eigen;
+  double trace = 1;  ///< before that scaling
+};
+
+namespace detail {
+
+/// Orthonormal rows that span the directions in which the centred, scaled samples do not vary.
+template <class T>
+Matrix<double> null_space(const Model<T>& model, const Samples<T>& x) {
+  require(x.size() >= 2, "the null-space correction needs at least 2 samples");
+  const Index n = model.input().features();
+  // Differences from one sample span what differences from the mean do.
+  const Matrix<double> origin = features_of(model, x[0]);
+  Matrix<double> scatter = Matrix<double>::Zero(n, n);
+  for (Index first = 0; first < x.size(); first += 512) {
+    const Matrix<double> u =
+        centred_on(features_of(model, x.slice(first, std::min<Index>(512, x.size() - first))), origin.data());
+    kernel::multiply_add<double>(kernel::transposed(u), u, scatter);
+  }
+  const EigenPairs eigen = symmetric_eigen(scatter);
+  // What the rounding of the samples and of the decomposition alone would leave.
+  const double offset = model.input().center().cwiseQuotient(model.input().scale()).cwiseAbs().maxCoeff();
+  const double noise =
+      std::pow(std::numeric_limits<T>::epsilon() * (4 + offset), 2) * static_cast<double>(x.size()) +
+      1e-14 * eigen.values(0);
+  return eigen.vectors.bottomRows((eigen.values.array() <= noise).count());
+}
+
+/// Each Q with L = Q'Q.
+inline List<Matrix<double>> relevance_factors(const MetricShape& metric) {
+  require(metric.has_map(), "only GRLVQ, GMLVQ and local GMLVQ learn relevances");
+  if (metric.matrices.empty()) return {Matrix<double>(metric.relevances.cwiseSqrt().asDiagonal())};
+  List<Matrix<double>> factors = metric.matrices;
+  for (Matrix<double>& q : factors) {
+    if (metric.relevances.size() > 0) q *= metric.relevances.cwiseSqrt().asDiagonal();
+  }
+  return factors;
+}
+
+/// A column's name, with the level or the gap that the feature stands for.
+template <class T>
+std::vector<std::string> names_of_features(const Model<T>& model) {
+  const List<std::string> columns = model.feature_names();
+  std::vector<std::string> names;
+  for (Index f = 0; f < model.input().features(); ++f) {
+    const Index j = model.input().column_of(f);
+    const ColumnCode& code = model.input().code(j);
+    const std::string level =
+        code.is_category() ? code.levels.data()[f - code.first + (code.levels.size() == 2 ? 1 : 0)] : "";
+    names.push_back(model.input().is_number(f)
+                        ? columns[j]
+                        : columns[j] + (level.empty() ? " is missing" : " = " + level));
+  }
+  return names;
+}
+
+inline Relevance relevance_of(const Matrix<double>& q, std::vector<std::string> names) {
+  Relevance r = {std::move(names),
+                 kernel::product<double>(kernel::transposed(q), q),
+                 {},
+                 {},
+                 std::max(q.squaredNorm(), 1e-300)};
+  r.matrix /= r.trace;
+  for (Index j = 0; j < q.cols(); ++j) r.diagonal.push_back(r.matrix(j, j));
+  if (q.rows() < q.cols()) {  // through the small Gram matrix
+    r.eigen = symmetric_eigen(kernel::product<double>(q, kernel::transposed(q)));
+    r.eigen.values /= r.trace;
+    r.eigen.vectors = kernel::product<double>(r.eigen.vectors, q);
+  } else {
+    r.eigen = symmetric_eigen(r.matrix);
+  }
+  r.eigen.values = r.eigen.values.cwiseMax(0.0);
+  for (auto vector : r.eigen.vectors.rowwise()) {
+    vector.normalize();
+    if (vector.maxCoeff() < -vector.minCoeff()) vector *= -1;
+  }
+  return r;
+}
+
+}  // namespace detail
+
+/// The relevances as they were trained: one entry for GRLVQ and GMLVQ, and for local GMLVQ one for each
+/// prototype or class. Directions in which the data never vary hold arbitrary values; prefer relevances().
+template <class T>
+List<Relevance> raw_relevances(const Model<T>& model) {
+  List<Relevance> all;
+  for (const Matrix<double>& q :
+       detail::relevance_factors(detail::geometry_of(model, "relevances").shape())) {
+    all.push_back(detail::relevance_of(q, detail::names_of_features(model)));
+  }
+  return all;
+}
+
+/// The same, corrected for the null space of the training samples x: Q becomes QP, where P projects onto
+/// their span. A constant column then has no relevance, and duplicated columns share theirs evenly.
+template <class T>
+List<Relevance> relevances(const Model<T>& model, const std::type_identity_t<Samples<T>>& x) {
+  const detail::Geometry geometry = detail::geometry_of(model, "relevances");
+  List<Matrix<double>> factors = detail::relevance_factors(geometry.shape());
+  const Matrix<double> null = detail::null_space(model, x);
+  List<Relevance> all(factors.size());
+  detail::parallel_for(factors.size(), 1, [&](Index m, Index /*end*/) {
+    Matrix<double>& q = factors[m];
+    q -= kernel::product<double>(kernel::product<double>(q, kernel::transposed(null)), null);
+    all[m] = detail::relevance_of(q, detail::names_of_features(model));
+  });
+  return all;
+}
+
+/// The discriminative projection: coordinates along the leading eigenvectors, each times the root of its
+/// value. At full rank, the default, squared Euclidean distances there are the model's: for all points with
+/// raw_relevances(), and among the training samples with relevances().
+template <class T>
+Matrix<double> transform(const Model<T>& model, const Relevance& relevance,
+                         const std::type_identity_t<Samples<T>>& x, std::optional<Index> dimensions = {}) {
+  const Index rank = relevance.eigen.values.size(), count = dimensions.value_or(rank);
+  require(count >= 1 && count <= rank, "dimensions must satisfy 1 <= dimensions <= ", rank, ", but is ",
+          count);
+  require(relevance.matrix.cols() == model.input().features(), "the relevances belong to another model");
+  const RowVector<double> lengths =
+      (relevance.eigen.values.head(count) * relevance.trace).cwiseSqrt() * model.input().unit();
+  const Matrix<double> map = lengths.asDiagonal() * relevance.eigen.vectors.topRows(count);
+  return kernel::product<double>(detail::features_of(model, x), kernel::transposed(map));
+}
+
+/// With the first raw relevance matrix, the only one of GRLVQ and GMLVQ.
+template <class T>
+Matrix<double> transform(const Model<T>& model, const std::type_identity_t<Samples<T>>& x,
+                         std::optional<Index> dimensions = {}) {
+  const List<Relevance> all = raw_relevances(model);
+  require(all.size() == 1, "a local model has several projections: pass one of its relevances");
+  return transform(model, all[0], x, dimensions);
+}
+
+/// Each feature's corrected relevance, averaged over a local model's matrices.
+inline std::vector<double> mean_diagonal(const List<Relevance>& all) {
+  std::vector<double> mean(all[0].diagonal.size(), 0.0);
+  for (const Relevance& r : all)
+    kernel::add_scaled(mean.data(), 1 / static_cast<double>(all.size()), r.diagonal.data(), std::ssize(mean));
+  return mean;
+}
+
+/// How each feature's relevance varies over the folds of a cross-validation.
+template <class T>
+List<Spread> relevance_spread(const Model<T>& model, const std::type_identity_t<Samples<T>>& x,
+                              const std::vector<int>& y, const FoldOptions& folds = {},
+                              const FitOptions& options = {}) {
+  List<std::vector<double>> values(x.cols());
+  cross_validate(model, x, y, folds, options, [&](const Model<T>& fitted, const Samples<T>& training) {
+    const List<double> diagonal = mean_diagonal(relevances(fitted, training));
+    for (std::vector<double>& column : values) column.push_back(0);
+    for (Index f = 0; f < diagonal.size(); ++f) values[fitted.input().column_of(f)].back() += diagonal[f];
+  });
+  List<Spread> spreads;
+  for (const std::vector<double>& feature : values) spreads.push_back(detail::spread_of(feature));
+  return spreads;
+}
+
+}  // namespace lvq

@@ -1,0 +1,5 @@
+#pragma once
+
+// Models by name, their options by flag, and the automatic choice.
+
+#include "lvq/catalog/recipe.hpp"

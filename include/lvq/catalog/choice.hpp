@@ -1,0 +1,152 @@
+#pragma once
+
+// The choice among models by their log loss on the same inner folds. Candidates come in ladders of growing
+// size, and a ladder is left once a rung brings no gain. Of those that the folds cannot tell from the best,
+// the smallest wins.
+
+#include "lvq/catalog/candidates.hpp"
+
+namespace lvq::detail {
+
+template <class T>
+class Choice {
+ public:
+  Choice(const std::string& name, const Settings& own, const SearchOptions& search, const Samples<T>& x,
+         const Labels& y, const FitOptions& options)
+      : limit_(options.threads),
+        search_(search),
+        x_(x),
+        y_(y),
+        options_(options),
+        own_(own),
+        watch_(options, FloatMode().outer()),
+        ladders_(ladders_for(name, search, profile_of(x, y, own))) {}
+
+  /// The fitted model. `scored` receives the candidates that were compared, the chosen one first.
+  std::unique_ptr<Model<T>> run(List<Candidate>& scored) {
+    const Candidate first = ladders_[0].rungs[0];
+    if (ladders_.size() > 1 || ladders_[0].rungs.size() > 1) climb();
+    if (tried_.empty() || watch_.stopped()) {
+      const Tuning interrupted = {.interrupted = true};
+      return fit(first, watch_.stopped() ? &interrupted : nullptr);
+    }
+    const Index chosen = choose();
+    List<Index> order = indices(tried_.size());
+    sort_by(order, [&](Index a, Index b) { return b != chosen && (a == chosen || loss(a) < loss(b)); });
+    for (const Index i : order) scored.push_back(tried_[i].candidate);
+    return fit(tried_[chosen].candidate, &tried_[chosen].tuning);
+  }
+
+ private:
+  struct Trial {
+    Candidate candidate;
+    Tuning tuning = {};
+    Index ladder = 0;
+  };
+
+  std::unique_ptr<Model<T>> make(const Candidate& candidate) const {
+    Settings settings = own_;
+    settings.insert(candidate.settings.begin(), candidate.settings.end());
+    return lvq::make_model<T>(candidate.model, settings,
+                              x_.facts() != nullptr ? x_.facts()->image : ImageShape{});
+  }
+
+  std::unique_ptr<Model<T>> fit(const Candidate& candidate, const Tuning* tuning) const {
+    std::unique_ptr<Model<T>> model = make(candidate);
+    Fit<T>(trainable(*model), x_, y_, nullptr, options_, RunKind::fresh).run(trainable(*model), tuning);
+    return model;
+  }
+
+  double loss(Index trial) const { return tried_[trial].tuning.score.log_loss; }
+
+  /// The first candidate runs whatever the budget, and a quarter of that is left for the final fit.
+  void climb() {
+    const auto start = std::chrono::steady_clock::now();
+    Index rungs = 0;
+    for (const Ladder& ladder : ladders_) rungs += ladder.rungs.size();
+    const auto note_progress = [&] {
+      Index left = 0;
+      for (const Ladder& ladder : ladders_) left += ladder.rungs.size();
+      watch_.done = 1 - static_cast<double>(left) / static_cast<double>(rungs);
+    };
+    try_next({0});
+    if (search_.budget) {
+      watch_.deadline = start + std::chrono::microseconds(static_cast<long long>(0.75e6 * *search_.budget));
+    }
+    while (!tried_.empty() && watch_.go_on()) {
+      note_progress();
+      List<Index> open = indices(ladders_.size());
+      std::erase_if(open, [&](Index l) { return ladders_[l].rungs.empty(); });
+      if (open.empty()) return;
+      try_next(open);
+    }
+  }
+
+  /// The next rung of each of those ladders, side by side.
+  void try_next(const List<Index>& open) {
+    List<Trial> trials;
+    for (const Index l : open) {
+      trials.push_back({.candidate = ladders_[l].rungs[0], .ladder = l});
+      ladders_[l].rungs.erase(ladders_[l].rungs.begin());
+    }
+    parallel_tasks(trials.size(), 4, [&](Index t) {
+      if (!watch_.go_on()) return;
+      const std::unique_ptr<Model<T>> model = make(trials[t].candidate);
+      trials[t].tuning = Fit<T>(trainable(*model), x_, y_, nullptr, options_, RunKind::fresh)
+                             .try_out(trainable(*model), {ladders_[trials[t].ladder].pulls, true}, watch_);
+    });
+    for (Trial& trial : trials) {
+      if (trial.tuning.held_out.classes.empty()) continue;
+      trial.candidate.pull = trial.tuning.pull;
+      trial.candidate.accuracy = trial.tuning.score.accuracy;
+      trial.candidate.log_loss = trial.tuning.score.log_loss;
+      tried_.push_back(std::move(trial));
+    }
+    double best = infinity;
+    for (Index t = 0; t < tried_.size(); ++t) best = std::min(best, loss(t));
+    for (const Trial& trial : tried_) {
+      if (trial.tuning.score.log_loss != ladders_[trial.ladder].last_loss && &trial == &last_of(trial.ladder))
+        ladders_[trial.ladder].note(trial.candidate, best);
+    }
+  }
+
+  const Trial& last_of(Index ladder) const {
+    return *std::find_if(tried_.rbegin(), tried_.rend(), [&](const Trial& t) { return t.ladder == ladder; });
+  }
+
+  /// The standard error of the difference of two trials' log losses, over the same samples.
+  double standard_error(Index a, Index b) const {
+    const List<double>&first = tried_[a].tuning.score.losses, &second = tried_[b].tuning.score.losses;
+    const auto n = static_cast<double>(first.size());
+    const double gap = loss(a) - loss(b);
+    const double variance =
+        kernel::squared_distance(first.data(), second.data(), first.size()) / n - gap * gap;
+    return std::sqrt(std::max(variance, 0.0) / std::min(n, static_cast<double>(x_.size())));
+  }
+
+  Index choose() const {
+    Index best = 0;
+    for (Index t = 0; t < tried_.size(); ++t) best = loss(t) < loss(best) ? t : best;
+    Index chosen = best;
+    for (Index t = 0; t < tried_.size(); ++t) {
+      if (loss(t) > loss(best) + indifference * standard_error(t, best)) continue;
+      const auto rank = [&](Index i) { return std::pair(tried_[i].candidate.size, loss(i)); };
+      if (rank(t) < rank(chosen)) chosen = t;
+    }
+    return chosen;
+  }
+
+  static constexpr double indifference = 0.5;  // standard errors
+
+  ThreadLimit limit_;
+  const SearchOptions& search_;
+  const Samples<T>& x_;
+  const Labels& y_;
+  const FitOptions& options_;
+  const Settings& own_;
+  SearchWatch watch_;
+  List<Ladder> ladders_;
+  List<Trial> tried_;
+};
+
+}  // namespace lvq::detail

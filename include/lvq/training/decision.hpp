@@ -1,0 +1,103 @@
+#pragma once
+
+// From a sample's distance d_c to each class, in scaled units, to its probabilities and its label:
+//
+//     p_c ~ (k_c (d_c + a))^-t        Student's kernel, which has the power law and the Gaussian as its
+//     limits label = the greatest s_c p_c    for the stakes s, which is the least factor_c d_c + offset_c
+//
+// With no weights k and no stakes, the nearest prototype wins.
+
+#include <cmath>
+
+#include "lvq/core/archive.hpp"
+
+namespace lvq {
+
+namespace detail {
+template <class T>
+std::pair<double, double> two_least(const T* values, Index count) {
+  double first = infinity, second = infinity;
+  for (Index i = 0; i < count; ++i) {
+    second = std::min(second, std::max<double>(first, values[i]));
+    first = std::min<double>(first, values[i]);
+  }
+  return {first, second};
+}
+}  // namespace detail
+
+struct Decision {
+  std::optional<double> sharpness = {};  ///< t; without it there are no probabilities
+  double shift = 0;                      ///< a
+  std::vector<double> weights = {};      ///< k, or none
+  std::vector<double> stakes = {};       ///< the cost of missing each class, or none
+  /// In place of Student's kernel, p_c ~ exp(-t d_c / (d_1 + d_2)) with the two least distances.
+  bool relative = false;
+  /// Classes of which partial_fit has seen no sample yet; they do not win.
+  std::vector<Index> unseen = {};
+
+  /// The cost of class c is factors[c] d_c + offsets[c]. Both are empty if that is d_c.
+  struct Rule {
+    List<double> factors, offsets;
+
+    bool plain() const { return factors.empty(); }
+    double factor(Index c) const { return plain() ? 1 : factors[c]; }
+    double offset(Index c) const { return plain() ? 0 : offsets[c]; }
+    double cost(Index c, double distance) const {
+      return plain() ? distance : factors[c] * distance + offsets[c];
+    }
+
+    /// The first class with the least cost.
+    template <class T>
+    Index winner(const T* distances, Index classes) const {
+      Index best = 0;
+      for (Index c = 1; c < classes; ++c)
+        best = cost(c, distances[c]) < cost(best, distances[best]) ? c : best;
+      return best;
+    }
+  };
+
+  Rule rule(Index classes) const {
+    if (weights.empty() && stakes.empty() && unseen.empty()) return {};
+    List<double> logs(classes, 0.0);
+    for (Index c = 0; c < classes; ++c) {
+      if (!weights.empty()) logs[c] += std::log(weights.data()[c]);
+      if (!stakes.empty()) logs[c] -= std::log(stakes.data()[c]) / sharpness.value_or(1);
+    }
+    const double least = *std::min_element(logs.begin(), logs.end());
+    if (*std::max_element(logs.begin(), logs.end()) < least + 1e-12 && unseen.empty()) return {};
+    Rule found;
+    for (const double value : logs) {
+      found.factors.push_back(std::exp(std::min(value - least, 40.0)));
+      found.offsets.push_back((found.factors.back() - 1) * shift);
+    }
+    for (const Index c : unseen) found.factors[c] = found.offsets[c] = 1e12;
+    return found;
+  }
+
+  /// Replaces a row of distances by the probabilities. It needs a sharpness.
+  void to_probabilities(double* row, Index classes) const {
+    for (Index c = 0; c < classes && !relative; ++c)
+      row[c] = std::log((weights.empty() ? 1 : weights.data()[c]) * (row[c] + shift) + 1e-300);
+    for (const Index c : unseen) row[c] = 1e100;
+    const auto [first, second] = detail::two_least(row, classes);
+    const double slope = sharpness.value_or(0) / (relative ? std::max(first + second, 1e-100) : 1);
+    double sum = 0;
+    for (Index c = 0; c < classes; ++c) sum += row[c] = std::exp(std::max(slope * (first - row[c]), -700.0));
+    for (Index c = 0; c < classes; ++c) row[c] /= sum;
+  }
+
+  void fields(const Archive& archive, Index classes) {
+    archive("sharpness", sharpness, {.limits = above(0)});
+    const Archive own = archive.within("decision");
+    own("shift", shift, {.limits = at_least(0).at_most(1e30)});
+    own("weights", weights, {.limits = above(0)});
+    own("stakes", stakes, {.limits = above(0)});
+    own("relative", relative);
+    own("unseen", unseen, {.limits = at_least(0).below(static_cast<double>(classes))});
+    require<FileError>((weights.empty() || std::ssize(weights) == classes) &&
+                           (stakes.empty() || std::ssize(stakes) == classes),
+                       "the decision's weights do not match the classes");
+  }
+};
+
+}  // namespace lvq
