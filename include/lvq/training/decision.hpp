@@ -25,6 +25,21 @@ std::pair<double, double> two_least(const T* values, Index count) {
 }
 }  // namespace detail
 
+/// When a prediction deserves doubt.
+struct Doubt {
+  /// A sample is unlike those of training if its distance to the winning class, in scaled units, exceeds
+  /// this: about half as much again as 199 in 200 of them had.
+  double far_distance = 0;
+  /// A call is close if the two least costs have (c_2 - c_1) / (c_2 + c_1) below this. A third of those were
+  /// wrong.
+  double close_margin = 0;
+
+  void fields(const Archive& archive) {
+    archive("far_distance", far_distance, {.limits = at_least(0)});
+    archive("close_margin", close_margin, {.limits = at_least(0)});
+  }
+};
+
 struct Decision {
   std::optional<double> sharpness = {};  ///< t; without it there are no probabilities
   double shift = 0;                      ///< a

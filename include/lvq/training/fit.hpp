@@ -4,6 +4,7 @@
 // the decision.
 
 #include "lvq/training/chunk.hpp"
+#include "lvq/training/doubt.hpp"
 #include "lvq/training/stakes.hpp"
 
 namespace lvq::detail {
@@ -96,7 +97,11 @@ class Fit {
     trainer.finish(model);
     state.run.repeats = call_.fresh && (tuning.interrupted || trainer.in_span());
     if (call_.kind != RunKind::chunk) state.run.data_digest = call_.ordered_digest();
-    if (decides && !tuning.interrupted) decide(model, std::move(tuning));
+    if (decides && !tuning.interrupted) decide(model, tuning);
+    if (call_.kind == RunKind::chunk || tuning.interrupted || (resumed && !decides && calibrated)) return;
+    if (tuning.held_out.classes.empty() || !calibrated)
+      tuning.held_out = held_out_of(model, call_.rows().select(spread_rows(call_.rows().size(), 400)));
+    state.provenance.doubt = doubt_from(tuning.held_out, state.decision);
   }
 
   void begin_run(Trainable<T>& model, Trainer<T>& trainer, double pull) {
@@ -137,7 +142,7 @@ class Fit {
   }
 
   /// Without inner folds, the training rows must do, and the nearest prototype keeps winning.
-  [[gnu::cold]] void decide(Trainable<T>& model, Tuning tuning) {
+  [[gnu::cold]] void decide(Trainable<T>& model, Tuning& tuning) {
     Fitted<T>& state = model.state;
     const bool honest = !tuning.held_out.classes.empty();
     if (!honest) {

@@ -39,6 +39,7 @@ struct Provenance {
   /// If the catalog chose the model among several: the name and the settings of that Recipe.
   std::string chosen_by = {};
   Fields chosen_with = {};
+  std::optional<Doubt> doubt = {};  ///< after a whole fit
 
   void fields(const Archive& archive, Index classes) {
     archive("digest", digest);
@@ -52,6 +53,8 @@ struct Provenance {
     archive("grouping", grouping);
     archive("chosen_by", chosen_by);
     archive.within("chosen_with").all(chosen_with);
+    if (archive.loading()) doubt = archive.has("doubt.far_distance") ? std::optional(Doubt{}) : std::nullopt;
+    if (doubt) doubt->fields(archive.within("doubt"));
     if (archive.loading()) recipe = archive.has("fit.seed") ? std::optional(FitOptions{}) : std::nullopt;
     if (recipe) recipe->fields(archive.within("fit"));
   }
