@@ -117,6 +117,43 @@ TEST_CASE("At prediction a column keeps its kind and its levels' places", "[io][
   CHECK(read(header + "no,1,1,\n,,,\n\nno,1,2,a\n,,,\n", {}, &schema) == "no 1 1 |_ _ _ |no 1 2 |");
 }
 
+TEST_CASE("Texts of any length are told apart by any byte", "[io][table]") {
+  std::string text;
+  std::vector<std::pair<std::size_t, std::size_t>> cells;
+  for (int round = 0; round < 2; ++round) {
+    for (std::size_t size = 0; size <= 40; ++size) {
+      for (std::size_t odd = 0; odd <= size; ++odd) {
+        cells.emplace_back(text.size(), size);
+        for (std::size_t k = 0; k < size; ++k) text += k == odd ? 'b' : 'a';
+      }
+    }
+  }
+  const auto cell_at = [&](lvq::Index i) {
+    return lvq::io::detail::Cell{
+        std::string_view(text).substr(cells.data()[i].first, cells.data()[i].second)};
+  };
+  const lvq::Index half = std::ssize(cells) / 2;
+  for (const char* readable : {text.c_str() + text.size(), static_cast<const char*>(nullptr)}) {
+    const auto words = lvq::io::detail::collect_words(2 * half, cell_at, readable);
+    CHECK(words.distinct.size() == half);
+    CHECK(std::equal(words.of_row.begin(), words.of_row.begin() + half, words.of_row.begin() + half));
+    CHECK(lvq::io::detail::count_words(2 * half, cell_at, readable) == std::pair(2 * half - 2, half - 1));
+  }
+}
+
+TEST_CASE("The quick way to numbers agrees with the plain one", "[io][table]") {
+  for (const char* cell : {"0", "-0", "-7", "123456789", "1234567890123", "-.5", "5.", "1e3", "-1E-3", "+2",
+                           "007", "0.1", "--1", "-", "-+1", "1-", "1e", "0x10", "1.2.3"}) {
+    CAPTURE(cell);
+    const auto plain = lvq::io::detail::to_number(cell);
+    const lvq::io::Schema schema{{"x"}, {}, "", 1, false, {{}}};
+    const std::string result = read<double>(concat("x,y\n1.5,0\n", cell, ",0\n"), {}, &schema);
+    CHECK_THAT(result, contains(plain                      ? concat("1.5 |", *plain, " |")
+                                : cell == std::string("-") ? "|_ |"
+                                                           : "is not a number"));
+  }
+}
+
 TEST_CASE("Chunks give the rows and the first error of reading from the top", "[io][table][threads]") {
   // Quoted line breaks that look like rows straddle the cuts, and a stray quote misleads the count of quotes.
   const bool stray = GENERATE(false, true);

@@ -33,6 +33,8 @@ TEST_CASE("Identifiers, dates and free text are no features unless they are kept
       {"code", [](int i) { return concat("P-", i); }},
       {"note", [](int i) { return i % 3 == 0 ? std::string() : concat("seen by nurse ", i / 2 * 2); }},
       {"seen", [](int i) { return concat("2024-03-", 10 + i % 4); }},
+      {"visit date", [](int i) { return std::to_string(45352 + i % 9); }},
+      {"name", [](int i) { return concat("Person ", i / 3); }},
       {"born", [](int i) { return concat(1 + i % 9, " Mar 1970"); }},
   }));
   CAPTURE(name);
@@ -68,6 +70,15 @@ TEST_CASE("Features that resemble identifiers stay", "[io][table]") {
   }));
   CAPTURE(name);
   CHECK(with_column(name, cell).feature_names == Names{name, "x"});
+}
+
+TEST_CASE("A long column of names is counted exactly, so that one repeat makes a group", "[io][table]") {
+  const auto data =
+      parse_table<float>(table_of("case_id,x,label", 20000,
+                                  [](int i) { return concat("P", i == 19999 ? 7 : i, ",0,", kind(i)); }),
+                         "t.csv");
+  CHECK(data.groups.at(19999) == 7);
+  CHECK(data.groups.at(19998) == 19998);
 }
 
 TEST_CASE("Without a header, an identifier is found again at prediction", "[io][table]") {

@@ -49,6 +49,16 @@ TEST_CASE("What swells far beyond its packed size is counted, and then read", "[
   CHECK_THROWS_AS(read_file(folder.path() / "a", 19 << 20), lvq::FileError);
 }
 
+TEST_CASE("A large file is read and checked in blocks", "[io][file]") {
+  const test::TemporaryDirectory folder;
+  std::string text(5 << 20, 'x');
+  for (std::size_t at = 1 << 20; at < text.size(); at += 1 << 20) text.replace(at - 1, 3, "\xE2\x82\xAC");
+  const lvq::io::detail::SharedBytes bytes(folder.write("a", text), {text.size()});
+  CHECK((lvq::io::detail::utf8_text(bytes.view, "a") == text));
+  text[2 << 20] = 'x';
+  CHECK_THROWS_WITH(lvq::io::detail::utf8_text(text, "a"), contains("not UTF-8"));
+}
+
 TEST_CASE("Any bytes can be written under any name, twice", "[io][file]") {
   const test::TemporaryDirectory folder;
   const fs::path file = folder.path() / u8"größe-模型";

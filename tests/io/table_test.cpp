@@ -34,8 +34,8 @@ TEST_CASE("Tables as people save them equal the clean file", "[io][table]") {
       "x|y|label\n1.5|2|a\n3|\xE2\x88\x92"
       "4|b\n5|6.25|a\n7|8|b\n",
       "x,y,label\n1.5,2,a\n3,-4,b\nx,y,label\n# second day\n5,6.25,a\n7,8,b\n",
-      "x,y,label\ncm,cm,\n" + body + "Total,12.25,\n", "0,1,2\n" + body,
-      ",0,1,2\n0,1.5,2,a\n1,3,-4,b\n2,5,6.25,a\n3,7,8,b\n",
+      "x,y,label\ncm,cm,\n" + body + "Total,12.25,\n", "```csv\nx,y,label\n" + body + "```\n",
+      "0,1,2\n" + body, ",0,1,2\n0,1.5,2,a\n1,3,-4,b\n2,5,6.25,a\n3,7,8,b\n",
       ",,,\n,x,,y,kind\n,1.5,,2,a\n,3,,-4,b\n,5,,6.25,a\n,7,,8,b\n");
   CAPTURE(text);
   CHECK(read(text) == clean);

@@ -66,8 +66,8 @@ Dataset<T> read_single_image(const Content& file, const ReadOptions& options, co
   data.class_names = schema->class_names;
   data.identifiers.push_back({"file", {file.name}});
   decode_images(
-      data, 1, [&](Index, std::string& name) { return name = file.name, file.bytes; }, file.name, options,
-      schema);
+      data, 1, [&](Index, std::string& name) { return name = file.name, std::string(file.bytes()); },
+      file.name, options, schema);
   return data;
 }
 
@@ -84,15 +84,16 @@ Dataset<T> read_samples(const fs::path& path, ReadOptions options, const Schema*
   Content file(path, size_limit(options));
   const Format format = format_of(file);
   require_applicable(options, format, file.name);
-  if (format == Format::array)
-    return array_samples<T>(std::move(file.bytes), file.name, schema, options.compact);
-  if (format == Format::ts) return parse_ts<T>(file.bytes, file.name, schema);
-  if (format == Format::fasta) return read_fasta<T>(file.bytes, file.name, schema, options.labels.empty());
+  if (format == Format::array) return array_samples<T>(file.data, file.name, schema, options.compact);
+  if (format == Format::ts) return parse_ts<T>(file.bytes(), file.name, schema);
+  if (format == Format::fasta) return read_fasta<T>(file.bytes(), file.name, schema, options.labels.empty());
   if (format == Format::image) return read_single_image<T>(file, options, schema);
-  if (format == Format::table) return read_table_or_images<T>({file.bytes, file.name}, path, options, schema);
+  if (format == Format::table)
+    return read_table_or_images<T>({file.bytes(), file.name}, path, options, schema);
 
-  const RewrittenTable table = format == Format::arff ? arff_table(file.bytes, file.name, size_limit(options))
-                                                      : xlsx_table(file.bytes, file.name, options);
+  const RewrittenTable table = format == Format::arff
+                                   ? arff_table(file.bytes(), file.name, size_limit(options))
+                                   : xlsx_table(file.bytes(), file.name, options);
   options.separator = ',';
   Dataset<T> data = read_table_or_images<T>(table.view(), path, options, schema);
   data.remarks.insert(data.remarks.begin(), table.remarks.begin(), table.remarks.end());
@@ -107,7 +108,7 @@ Dataset<T> read_any(const fs::path& path, const ReadOptions& options, const Sche
   Dataset<T> data = read_samples<T>(path, options, schema);
   if (!options.labels.empty()) {
     const Content labels(options.labels, size_limit(options));
-    add_labels(data, std::max({data.x.rows(), data.sequences.size(), data.stored.rows}), labels.bytes,
+    add_labels(data, std::max({data.x.rows(), data.sequences.size(), data.stored.rows}), labels.bytes(),
                labels.name, schema);
   }
   require<DataError>(schema != nullptr || !data.y.empty(), input_name(path),

@@ -14,7 +14,8 @@
 namespace lvq::io::detail {
 
 /// Reads the number at `first` and returns its end, or `first`. The value may be NaN or infinite.
-inline const char* scan_number(const char* first, const char* last, char mark, double& value) {
+[[gnu::flatten, gnu::noinline]] inline const char* scan_number(const char* first, const char* last, char mark,
+                                                               double& value) {
   const fast_float::parse_options format{fast_float::chars_format::general, mark};
   return fast_float::from_chars_advanced(first, last, value, format).ptr;
 }

@@ -127,31 +127,31 @@ inline void unpack_member(std::string_view /*bytes*/, std::string_view name, Ind
 struct Content {
   std::string name;        ///< for messages
   std::string inner_name;  ///< that of the unpacked file, which may tell its format
-  std::string bytes;
+  SharedBytes data;
 
   Content(const fs::path& path, const SizeLimit& limit)
-      : name(input_name(path)), inner_name(utf8_of(path.filename())), bytes(read_bytes(path, limit)) {
+      : name(input_name(path)), inner_name(utf8_of(path.filename())), data(path, limit) {
     for (int layers = 0; layers < 2; ++layers) {
-      if (is_gzip(bytes) || is_bzip2(bytes) || is_xz(bytes)) {
-        bytes = is_gzip(bytes) ? gunzip(bytes, name, limit) : unpacked(0, limit);
-        const std::size_t period = inner_name.rfind('.');
-        if (period != npos && is_among(folded(inner_name.substr(period)), ".gz .bz2 .xz"))
-          inner_name.resize(period);
-      } else if (is_zip(bytes)) {
-        if (const Index member = only_member(); member >= 0) bytes = unpacked(member, limit);
+      if (is_gzip(bytes()) || is_bzip2(bytes()) || is_xz(bytes())) {
+        data = is_gzip(bytes()) ? gunzip(bytes(), name, limit) : unpacked(0, limit);
+        if (is_among(extension_of(inner_name), "gz bz2 xz")) inner_name.resize(inner_name.rfind('.'));
+      } else if (is_zip(bytes())) {
+        if (const Index member = only_member(); member >= 0) data = unpacked(member, limit);
       }
     }
   }
 
+  std::string_view bytes() const { return data.view; }
+
  private:
   std::string unpacked(Index member, const SizeLimit& limit) const {
-    return collect([&](Sink sink) { unpack_member(bytes, name, member, limit, sink); }, bytes.size(), name,
-                   limit);
+    return collect([&](Sink sink) { unpack_member(bytes(), name, member, limit, sink); }, bytes().size(),
+                   name, limit);
   }
 
   /// -1 for a document. What macOS and Windows add to an archive does not count.
   Index only_member() {
-    const List<std::string> members = members_of(bytes, name);
+    const List<std::string> members = members_of(bytes(), name);
     List<std::string> files;
     Index found = -1;
     for (Index i = 0; i < members.size(); ++i) {

@@ -46,6 +46,15 @@ inline std::FILE* binary_input() {
   return stdin;
 }
 
+inline bool read_at(std::FILE* file, std::int64_t offset, char* bytes, std::size_t size) {
+  _lock_file(file);
+  const bool done = _fseeki64(file, offset, SEEK_SET) == 0 && std::fread(bytes, 1, size, file) == size;
+  _unlock_file(file);
+  return done;
+}
+
+inline void prefer_large_pages(void* /*memory*/, std::size_t /*size*/) {}
+
 inline std::shared_ptr<const void> map(std::FILE* file, std::size_t size) {
   constexpr unsigned long read_only = 2, view_to_read = 4;
   void* const handle = reinterpret_cast<void*>(_get_osfhandle(_fileno(file)));
@@ -95,6 +104,19 @@ inline void send_signal(int number) { std::raise(number); }
 
 inline std::FILE* open_to_read(const path& file) { return std::fopen(file.c_str(), "rbe"); }
 inline std::FILE* binary_input() { return stdin; }
+
+/// Threads may call it at once. It fails at the file's end too.
+inline bool read_at(std::FILE* file, std::int64_t offset, char* bytes, std::size_t size) {
+  return ::pread(::fileno(file), bytes, size, offset) == static_cast<ssize_t>(size);
+}
+
+/// For memory that is about to be filled. Faulting it in by small pages takes as long as parsing does.
+inline void prefer_large_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t size) {
+#if defined(MADV_HUGEPAGE)
+  constexpr std::size_t page = std::size_t{1} << 21U;
+  if (std::align(page, page, memory, size) != nullptr) ::madvise(memory, size / page * page, MADV_HUGEPAGE);
+#endif
+}
 
 inline std::shared_ptr<const void> map(std::FILE* file, std::size_t size) {
   void* const view = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, ::fileno(file), 0);

@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "lvq/core/error.hpp"
-#include "lvq/core/function_ref.hpp"
+#include "lvq/core/parallel.hpp"
 #include "lvq/io/platform.hpp"
 
 namespace lvq::io {
@@ -73,6 +73,43 @@ inline std::string read_bytes(const fs::path& path, const SizeLimit& limit) {
     bytes.append(block, count);
   }
   return bytes;
+}
+
+/// Bytes, and what keeps them alive.
+struct SharedBytes {
+  std::string_view view;
+  std::shared_ptr<const void> owner;
+
+  SharedBytes(std::string bytes) {
+    const auto kept = std::make_shared<const std::string>(std::move(bytes));
+    view = *kept;
+    owner = kept;
+  }
+
+  /// As read_bytes, but a large file is read on all threads.
+  SharedBytes(const fs::path& path, const SizeLimit& limit) {
+    std::error_code no_size;
+    const std::uintmax_t size = fs::file_size(path, no_size);
+    std::atomic<bool> whole = !no_size && path != "-" && size > (1U << 22U) && size <= limit.bytes;
+    if (whole) {
+      const InputFile file = open_input(path);
+      const std::shared_ptr<char[]> bytes(new char[size]);
+      platform::prefer_large_pages(bytes.get(), size);
+      parallel_for(static_cast<Index>(size), 1 << 22, [&](Index begin, Index end) {
+        if (!platform::read_at(file.get(), begin, bytes.get() + begin, static_cast<std::size_t>(end - begin)))
+          whole = false;
+      });
+      view = {bytes.get(), size};
+      owner = bytes;
+    }
+    if (!whole) *this = read_bytes(path, limit);  // which names any failure
+  }
+};
+
+template <class Items>
+void reserve_large(Items& items, Index count) {
+  items.reserve(static_cast<std::size_t>(count));
+  platform::prefer_large_pages(items.data(), static_cast<std::size_t>(count) * sizeof(*items.data()));
 }
 
 /// Takes unpacked bytes, a block at a time.

@@ -43,8 +43,7 @@ struct ReadOptions {
             {"keep", "Columns that are features although they look like identifiers or give groups"});
     archive("categorical", categorical, {"categorical", "Columns whose numbers are codes of categories"});
     archive("group", group, {"group", "Columns whose equal cells mark rows that no split may separate"});
-    archive("sheet", sheet,
-            {"sheet", "The workbook's sheet; by default the first visible one that holds cells"});
+    archive("sheet", sheet, {"sheet", "The workbook's sheet; by default the first visible one with a table"});
     archive("header", header, {"header", "Whether a table has a header; by default the file must show it"});
     character(archive, "decimal", decimal, "The decimal mark, . or ,; by default the file must show it");
     character(archive, "separator", separator,

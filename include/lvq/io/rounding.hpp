@@ -22,7 +22,7 @@ inline std::string why_too_large(double value) { return concat(value, " is too l
 class Rounding {
  public:
   template <class T>
-  T round(double value) {
+  [[gnu::always_inline]] T round(double value) {
     const auto rounded = static_cast<T>(value);
     low_ = std::min(low_, value);
     high_ = std::max(high_, value);

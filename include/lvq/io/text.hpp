@@ -14,6 +14,7 @@
 
 #include "lvq/core/error.hpp"
 #include "lvq/core/list.hpp"
+#include "lvq/core/parallel.hpp"
 
 namespace lvq::io::detail {
 
@@ -102,6 +103,12 @@ inline std::string folded(std::string_view text) {
   return key;
 }
 
+/// A file name's extension, in lower case and without the period; empty if there is none.
+inline std::string extension_of(std::string_view name) {
+  const std::size_t period = name.rfind('.');
+  return period == npos ? "" : folded(name.substr(period + 1));
+}
+
 /// The position of the first NUL or of the first sequence that is not UTF-8, or npos.
 inline std::size_t first_invalid(std::string_view text) {
   const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
@@ -166,8 +173,18 @@ struct Lines {
 /// The text after any byte-order mark. Throws DataError unless it is UTF-8.
 inline std::string_view utf8_text(std::string_view text, std::string_view name) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const auto character_at = [&](Index wanted) {
+    auto at = static_cast<std::size_t>(wanted);
+    for (int k = 0; k < 3 && at > 0 && at < text.size() && continues_character(text[at]); ++k) ++at;
+    return at;
+  };
+  std::atomic<bool> valid = true;
+  parallel_for(std::ssize(text), 1 << 20, [&](Index begin, Index end) {
+    if (first_invalid(text.substr(character_at(begin), character_at(end) - character_at(begin))) != npos)
+      valid = false;
+  });
+  if (valid) return text;
   const std::size_t bad = first_invalid(text);
-  if (bad == npos) return text;
   Lines lines{text.substr(0, bad + 1)};
   std::string_view line;
   while (lines.next(line)) continue;

@@ -140,11 +140,11 @@ class ArraySamples {
 
 /// With `compact`, 8-bit images stay 8-bit.
 template <class T>
-Dataset<T> array_samples(std::string bytes, std::string_view name, const Schema* schema, bool compact) {
-  const auto owner = std::make_shared<const std::string>(std::move(bytes));
-  const ArraySamples samples(*owner, name, schema);
+Dataset<T> array_samples(const SharedBytes& bytes, std::string_view name, const Schema* schema,
+                         bool compact) {
+  const ArraySamples samples(bytes.view, name, schema);
   if (!compact || !samples.has_pixels()) return samples.converted<T>();
-  return samples.usable_in_place() ? samples.in_place<T>(owner) : samples.copied_pixels<T>();
+  return samples.usable_in_place() ? samples.in_place<T>(bytes.owner) : samples.copied_pixels<T>();
 }
 
 /// A plain .npy file of any size whose rows can stay in the file; nothing for any other.

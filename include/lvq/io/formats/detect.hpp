@@ -72,7 +72,7 @@ inline Format text_format(std::string_view text) {
 }
 
 inline Format format_of(const Content& file) {
-  const std::string_view bytes = file.bytes;
+  const std::string_view bytes = file.bytes();
   if (is_npy(bytes) || is_idx(bytes)) return Format::array;
   if (is_zip(bytes)) return Format::workbook;
   if (is_png(bytes) || is_jpeg(bytes)) return Format::image;

@@ -41,7 +41,7 @@ Array<T> parse_idx(std::string_view bytes, std::string_view name) {
 template <class T>
 Array<T> read_idx(const std::filesystem::path& path) {
   const detail::Content file(path, {max_file_bytes});
-  return parse_idx<T>(file.bytes, file.name);
+  return parse_idx<T>(file.bytes(), file.name);
 }
 
 }  // namespace lvq::io

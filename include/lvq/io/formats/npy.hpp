@@ -103,7 +103,7 @@ Array<T> parse_npy(std::string_view bytes, std::string_view name) {
 template <class T>
 Array<T> read_npy(const std::filesystem::path& path) {
   const detail::Content file(path, {max_file_bytes});
-  return parse_npy<T>(file.bytes, file.name);
+  return parse_npy<T>(file.bytes(), file.name);
 }
 
 }  // namespace lvq::io

@@ -37,7 +37,7 @@ class Workbook {
     if (const std::string part = target_of(links, "/styles"); !part.empty()) read_styles(part);
   }
 
-  /// The sheet of that name or number; by default the first visible one that holds cells.
+  /// The sheet of that name or number; by default the first visible one that has several columns.
   RewrittenTable table(const std::string& wanted) const {
     List<std::string> names;
     for (const Sheet& sheet : sheets_) names.push_back(shown(sheet.name));
@@ -54,13 +54,14 @@ class Workbook {
       if (!sheets_[k].visible) continue;
       ++tried;
       RewrittenTable table = rewritten(sheets_[k]);
-      if (table.text.empty()) continue;
+      if (table.text.find(',') == npos && (table.text.empty() || k + 1 < sheets_.size())) continue;  // notes
       if (names.size() > 1)
         table.remarks.push_back(
             concat("Read the sheet ", names[k], " of ", listed(names), "; `sheet` names another."));
       return table;
     }
-    fail<DataError>(name_, " starts with empty or hidden sheets; give the `sheet` among ", listed(names, 8));
+    fail<DataError>(name_, " has no table in its first visible sheets; give the `sheet` among ",
+                    listed(names, 8));
   }
 
  private:

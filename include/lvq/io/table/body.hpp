@@ -50,11 +50,13 @@ class Body {
     }
     require<DataError>(places <= std::numeric_limits<int>::max(), header.place(),
                        ": the table has too many rows");
+    reserve_large(lines, places);
     lines.resize(places);
   }
 
-  Cell cell(std::uint64_t packed) const {
-    return {{text_.data() + (packed >> 24U), (packed & 0xFFFFFFU) >> 1U}, (packed & 1U) != 0};
+  const char* text() const { return text_.data(); }
+  static Cell cell(const char* text, std::uint64_t packed) {
+    return {{text + (packed >> 24U), (packed & 0xFFFFFFU) >> 1U}, (packed & 1U) != 0};
   }
 
   /// `x` and each column's `cells` have a row for each of `lines`.
@@ -149,8 +151,8 @@ class Body {
   }
 
   template <class T>
-  void read_chunk(const Chunk& chunk, const List<ColumnPass>& columns, View<T> x, char mark,
-                  Findings& found) {
+  [[gnu::noinline]] void read_chunk(const Chunk& chunk, const List<ColumnPass>& columns, View<T> x, char mark,
+                                    Findings& found) {
     CsvRows rows({{chunk.start, text_.data() + text_.size()}, chunk.start_line - 1}, separator_);
     const Index width = columns.size();
     const bool bare_numbers =
@@ -163,7 +165,7 @@ class Body {
         continue;
       }
       const Index line = rows.line();
-      const bool comment = *rows.position() == '#';
+      const bool comment = *rows.position() == '#' || *rows.position() == '`';  // or Markdown's fence
       Index j = 0, filled = 0;
       Cell cell;
       for (bool more = true; more; more = rows.next_cell(), ++j) {
@@ -179,8 +181,7 @@ class Body {
           }
           continue;
         }
-        if (const char* const flaw = rows.read_cell(cell))
-          fail<DataError>(header_.place(line, j), ": ", flaw);
+        if (const char* const flaw = rows.read_cell(cell)) refuse(line, j, flaw);
         if (!cell.raw.empty()) filled = j + 1;
         if (j >= width) continue;
         if (columns[j].cells != nullptr) {
@@ -211,10 +212,13 @@ class Body {
 
   /// 40 bits of offset, 23 of size, and whether it is quoted.
   std::uint64_t packed(const Cell& cell, Index line, Index column) const {
-    if (cell.raw.size() >= 1U << 23U)
-      fail<DataError>(header_.place(line, column), ": the cell has over 8 MB");
+    if (cell.raw.size() >= 1U << 23U) refuse(line, column, "the cell has over 8 MB");
     return static_cast<std::uint64_t>(cell.raw.data() - text_.data()) << 24U | cell.raw.size() << 1U |
            (cell.quoted ? 1U : 0U);
+  }
+
+  [[noreturn, gnu::cold]] void refuse(Index line, Index column, const char* cause) const {
+    fail<DataError>(header_.place(line, column), ": ", cause);
   }
 
   [[noreturn]] void refuse_shape(Index line, Index cells) const {

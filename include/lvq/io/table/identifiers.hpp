@@ -40,10 +40,11 @@ inline bool may_be_running(const Table& table, Index column) {
   return std::adjacent_find(values.begin(), values.end()) == values.end();
 }
 
-/// Whether the name, or the lack of one in front, may mean an identifier.
+/// Whether the name may mean an identifier or a date.
 inline bool has_identifier_name(const Table& table, Index column) {
   const ColumnName name(table.header[column]);
-  return name.is_row_index() || name.is_identifier() || name.may_name_individuals() || name.may_name_rows();
+  return name.is_row_index() || name.is_identifier() || name.may_name_individuals() || name.may_name_rows() ||
+         name.is_date();
 }
 
 /// pandas and R write the index first, without a name.
@@ -52,6 +53,22 @@ inline bool is_row_index(const Table& table, Index column) {
   while (named < column && table.header[named].empty()) ++named;
   return table.header.present() && ((named == column && table.header[column].empty()) ||
                                     ColumnName(table.header[column]).is_row_index());
+}
+
+/// Listing a million different notes only to learn that they differ is slow. So a long column whose evenly
+/// spaced sample is such text is only counted, and the sample stands for the rest.
+inline Profile profile_of(Table& table, Index j) {
+  constexpr Index sampled = 2000;
+  const Index rows = table.rows();
+  if (rows >= 10 * sampled) {
+    const Words sample = collect_words(sampled, [&](Index i) { return table.cell(i * rows / sampled, j); });
+    Profile profile(sample, table.declared(j));
+    if (profile.numbers + profile.dates + profile.quantities == 0 && 10 * profile.words > 9 * sampled) {
+      std::tie(profile.filled, profile.words) = count_words(rows, table.cells(j), table.text_end());
+      return profile;
+    }
+  }
+  return {table.words(j), table.declared(j)};
 }
 
 /// Fills in what the cells say of a column that was read as text. A feature may differ in a few rows by
@@ -65,8 +82,10 @@ inline void examine(Table& table, Index j, Column& column) {
   column.identifier = column.running;
   if (column.running && column.role != Role::feature) return;
 
-  const Profile& cells = column.profile = Profile(table.words(j), table.declared(j));
+  const Profile& cells = column.profile = profile_of(table, j);
   column.kind = cells.kind(table.declared(j));
+  if (column.kind == Kind::number && name.is_date() && cells.numbers > 0 && cells.low >= 10000)
+    column.kind = Kind::date;  // 20240301, or days or seconds since some year
   const bool whole = cells.fractions == 0 || column.kind != Kind::number;
   const bool shuffled = j == 0 && !name.is_measurement() && rows >= 20 && cells.numbers == rows &&
                         cells.fractions == 0 && cells.low <= 1 &&
@@ -77,7 +96,7 @@ inline void examine(Table& table, Index j, Column& column) {
       column.running || shuffled || is_row_index(table, j) || name.is_only_id() ||
       (whole && name.is_identifier() && (spare || rows < 5 || !cells.truth)) ||
       (whole && name.may_name_individuals() && (spare || individuals || cells.mostly_distinct(3))) ||
-      (whole && name.may_name_rows() && cells.mostly_distinct(spare ? 1 : 5));
+      (whole && name.may_name_rows() && (cells.mostly_distinct(spare ? 1 : 5) || cells.words > 12));
   if (spare && column.kind == Kind::category && cells.mostly_distinct(1)) column.kind = Kind::free_text;
 }
 

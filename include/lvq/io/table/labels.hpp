@@ -31,7 +31,7 @@ void set_classes(Dataset<T>& data, const Words& labels, const Schema* schema, Pl
   }
   data.class_names = classes.names;
   data.y.clear();
-  data.y.reserve(static_cast<std::size_t>(labels.of_row.size()));
+  reserve_large(data.y, labels.of_row.size());
   for (const int word : labels.of_row) data.y.push_back(classes.of_word[word]);
 
   const Index missing = std::count(data.y.begin(), data.y.end(), -1);

@@ -11,12 +11,6 @@ inline bool is_label_name(std::string_view folded_name) {
   return is_among(folded_name, "label class target");
 }
 
-/// In lower case and without the period; empty if there is none.
-inline std::string extension_of(std::string_view name) {
-  const std::size_t period = name.rfind('.');
-  return period == npos ? "" : folded(name.substr(period + 1));
-}
-
 inline bool is_image_name(std::string_view name) {
   return is_among(extension_of(name), "png jpg jpeg ppm pgm pnm");
 }
@@ -58,6 +52,8 @@ class ColumnName {
   /// These name identifiers only if the cells agree: `subject` may hold school subjects, and `index` a ratio.
   bool may_name_individuals() const { return is(individuals); }
   bool may_name_rows() const { return is(items) || is("index idx no nr name key serial rownames"); }
+
+  bool is_date() const { return has("date datetime timestamp dob"); }
 
   /// 2 if it names what people predict, and 1 if it may.
   int label_hint() const {

@@ -35,6 +35,7 @@ class TableReader {
     Plan plan(table_, columns_, reads_labels(schema_), schema_ != nullptr ? &schema_->levels : nullptr);
     const DecimalMark mark(options_.decimal, table_, plan.numbers);
     data_.x.resize(table_.places(), plan.slots.size());
+    platform::prefer_large_pages(data_.x.data(), sizeof(T) * static_cast<std::size_t>(data_.x.size()));
     table_.read(plan.passes, View<T>(data_.x), mark.mark(), !reads_labels(schema_));
     plan.read_late_words();
     examine_all();
@@ -60,6 +61,7 @@ class TableReader {
   void examine_all() {
     parallel_each(table_.columns(), table_.rows(), [&](Index j) {
       if (table_.has_text(j) && j != columns_.label) examine(table_, j, columns_[j]);
+      if (table_.has_text(j) && j == columns_.label) table_.words(j);
     });
   }
 
@@ -200,6 +202,7 @@ class TableReader {
   /// Drops the rows and columns that the first pass made room for in vain.
   void rearrange(const List<Index>& features, const List<Index>& from_numbers, const Plan& plan) {
     Matrix<T> x(table_.rows(), features.size());
+    platform::prefer_large_pages(x.data(), sizeof(T) * static_cast<std::size_t>(x.size()));
     parallel_each(x.rows(), x.cols(), [&](Index i) {
       for (const Index f : from_numbers) x(i, f) = data_.x(table_.place_of(i), plan.slot_of[features[f]]);
     });
@@ -220,8 +223,12 @@ class TableReader {
     parallel_each(passed.size(), table_.rows(), [&](Index k) {
       Identifier& identifier = data_.identifiers.data()[k];
       identifier.name = table_.header.title(passed[k]);
-      identifier.cells.reserve(static_cast<std::size_t>(table_.rows()));
-      for (Index i = 0; i < table_.rows(); ++i) identifier.cells.push_back(table_.cell(i, passed[k]).text());
+      reserve_large(identifier.cells, table_.rows());
+      identifier.cells.resize(static_cast<std::size_t>(table_.rows()));
+    });
+    parallel_each(table_.rows(), passed.size(), [&](Index i) {
+      for (Index k = 0; k < passed.size(); ++k)
+        data_.identifiers.data()[k].cells.data()[i] = table_.cell(i, passed[k]).text();
     });
     std::vector<std::string> remarks;
     find_groups(table_, columns_, repeating, data_.y, data_, schema_ == nullptr ? data_.remarks : remarks);

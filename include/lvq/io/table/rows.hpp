@@ -4,6 +4,10 @@
 
 #include <bit>
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 #include "lvq/io/number.hpp"
 
 namespace lvq::io::detail {
@@ -16,7 +20,7 @@ struct Cell {
   bool quoted = false;
 
   std::string text() const {
-    if (!quoted) return std::string(raw);
+    if (!quoted || (raw.find('"') == npos && raw.find('\r') == npos)) return std::string(raw);
     std::string result;
     for (std::size_t i = 0; i < raw.size(); ++i) {
       if (raw[i] == '"' || (raw[i] == '\r' && raw.substr(i).starts_with("\r\n"))) ++i;
@@ -71,7 +75,7 @@ class CsvRows {
   }
 
   /// Returns what is wrong with the cell, or null.
-  const char* read_cell(Cell& cell) {
+  [[gnu::always_inline]] const char* read_cell(Cell& cell) {
     skip_padding();
     if (at_ != end_ && *at_ == '"') return read_quoted(cell);
     const char* const first = at_;
@@ -83,21 +87,25 @@ class CsvRows {
 
   /// Reads the cell only if it is a bare number, which may be NaN or infinite. It finds the cell's end as it
   /// goes.
-  bool read_number(char mark, double& value) {
+  [[gnu::always_inline]] bool read_number(char mark, double& value) {
+    // The sign is taken without a branch, which would be mispredicted for every other number.
+    const bool negative = at_ != end_ && *at_ == '-';
+    const char* const first = at_ + Index{negative};
     // Tables of counts have the most cells per byte, and for them the general parser costs more than the
     // digits.
-    const char* last = at_;
+    const char* last = first;
     int count = 0;
-    for (; last != end_ && last - at_ < 4 && is_digit(*last); ++last) count = 10 * count + (*last - '0');
+    for (; last != end_ && last - first < 9 && is_digit(*last); ++last) count = 10 * count + (*last - '0');
     value = count;
-    if (last != end_ && !ends_cell(*last)) last = scan_number(at_, end_, mark, value);
-    if (last == at_ || (last != end_ && !ends_cell(*last))) return false;
+    if (last != end_ && !ends_cell(*last) && *first != '-') last = scan_number(first, end_, mark, value);
+    value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | std::uint64_t{negative} << 63U);
+    if (last == first || (last != end_ && !ends_cell(*last))) return false;
     at_ = last;
     return true;
   }
 
   /// After a cell: passes the separator, or returns false at the row's end.
-  bool next_cell() {
+  [[gnu::always_inline]] bool next_cell() {
     if (separator_ == ' ') skip_padding();
     if (at_ == end_ || is_line_end(*at_)) return false;
     if (separator_ != ' ') ++at_;
@@ -119,22 +127,25 @@ class CsvRows {
   }
 
  private:
-  /// The first byte that is `stop` or below 14, as tabs and line ends are. It tests eight at a time.
-  const char* find_stop(const char* at, char stop) const {
-    constexpr std::uint64_t ones = 0x0101010101010101U;
-    for (; std::endian::native == std::endian::little && end_ - at >= 8; at += 8) {
-      std::uint64_t bytes = 0;
-      std::memcpy(&bytes, at, 8);
-      const std::uint64_t others = bytes ^ (ones * static_cast<unsigned char>(stop));
-      const std::uint64_t found =
-          (((others - ones) & ~others) | ((bytes - 14 * ones) & ~bytes)) & (ones << 7U);
-      if (found != 0) return at + std::countr_zero(found) / 8;
+  /// The first byte that is `stop` or below 14, as tabs and line ends are.
+  [[gnu::always_inline]] const char* find_stop(const char* at, char stop) const {
+#if defined(__SSE2__)
+    const auto found_in = [stop](const char* sixteen) {
+      const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(sixteen));
+      const __m128i low = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(13)), bytes);
+      return static_cast<unsigned>(
+          _mm_movemask_epi8(_mm_or_si128(low, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(stop)))));
+    };
+    for (; end_ - at >= 32; at += 32) {
+      if (const unsigned found = found_in(at) | found_in(at + 16) << 16U; found != 0)
+        return at + std::countr_zero(found);
     }
+#endif
     while (at != end_ && *at != stop && static_cast<unsigned char>(*at) >= 14) ++at;
     return at;
   }
 
-  const char* read_quoted(Cell& cell) {
+  [[gnu::always_inline]] const char* read_quoted(Cell& cell) {
     const CsvRows start = *this;
     const char* flaw = "the quote that opens this cell is never closed";
     for (++at_; (at_ = find_stop(at_, '"')) != end_;) {

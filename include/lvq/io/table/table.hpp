@@ -59,6 +59,7 @@ class Table {
   void want_text(ColumnPass& pass, Index column) {
     cells_[column].reset(new std::uint64_t[static_cast<std::size_t>(places())]);
     pass.cells = cells_[column].get();
+    platform::prefer_large_pages(pass.cells, 8 * static_cast<std::size_t>(places()));
   }
 
   /// The first pass over all rows. A row of separators alone is a sample only if `every_row` is set and data
@@ -68,7 +69,7 @@ class Table {
     body_.read(passes, x, mark);
     Index last = places();
     while (last > 0 && body_.lines[last - 1] <= 0) --last;
-    places_.reserve(static_cast<std::size_t>(last));
+    reserve_large(places_, last);
     for (Index place = 0; place < last; ++place) {
       if (body_.lines[place] > 0 || (body_.lines[place] < 0 && every_row)) places_.push_back(place);
     }
@@ -93,14 +94,21 @@ class Table {
   Index repeated_headers() const { return body_.repeated_headers; }
 
   bool has_text(Index column) const { return cells_[column] != nullptr; }
-  Cell cell(Index row, Index column) const { return body_.cell(cells_[column].get()[places_[row]]); }
+  /// Gives the column's Cell in a row. It holds all that it needs by value, for the loops over all rows.
+  auto cells(Index column) const {
+    return [text = body_.text(), packed = cells_[column].get(), places = places_.data()](Index row) {
+      return Body::cell(text, packed[places[row]]);
+    };
+  }
+  Cell cell(Index row, Index column) const { return cells(column)(row); }
 
   /// Threads may ask for different columns at once.
   const Words& words(Index column) {
-    if (words_[column].distinct.empty())
-      words_[column] = collect_words(rows(), [&](Index i) { return cell(i, column); });
+    if (words_[column].distinct.empty()) words_[column] = collect_words(rows(), cells(column), text_end());
     return words_[column];
   }
+
+  const char* text_end() const { return source.text.data() + source.text.size(); }
 
   /// Forgets the rows whose label is -1.
   void keep_rows(const std::vector<int>& y) {
@@ -121,7 +129,7 @@ class Table {
 
   Lines body_text() const {
     const Row& row = preview.rows[start.row];
-    const char* const end = source.text.data() + source.text.size();
+    const char* const end = text_end();
     CsvRows reader({{row.text.data(), end}, row.line - 1}, preview.separator);
     if (Row skipped; start.header) reader.next(skipped);
     return {{reader.position(), end}, reader.line() - 1};
