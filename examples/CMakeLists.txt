@@ -12,7 +12,8 @@ lvq_add_example(lvq_ball_prototypes lvq-ball-prototypes ball_prototypes.cpp)
 lvq_add_example(lvq_demo lvq-demo demo.cpp)
 target_link_libraries(lvq_demo PRIVATE lvq::io)
 
-lvq_add_example(lvq_program lvq cli/main.cpp cli/arguments.cpp cli/training.cpp cli/using.cpp)
+lvq_add_example(lvq_program lvq cli/main.cpp cli/arguments.cpp cli/training.cpp cli/using.cpp cli/explaining.cpp
+                cli/robustness.cpp cli/exporting.cpp)
 target_compile_definitions(lvq_program PRIVATE LVQ_VERSION="${PROJECT_VERSION}")
 lvq_add_example(lvq_reproduce lvq-reproduce reproduce/main.cpp reproduce/experiments.cpp)
 foreach(program lvq_program lvq_reproduce)

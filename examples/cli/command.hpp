@@ -67,5 +67,8 @@ std::vector<FlagGroup> recipe_flags();
 
 std::vector<Command> training_commands();
 std::vector<Command> model_commands();
+std::vector<Command> explaining_commands();
+std::vector<Command> robustness_commands();
+std::vector<Command> export_commands();
 
 }  // namespace cli

@@ -89,7 +89,9 @@ int run(int argc, char** argv) {
       "Each command has its own --help. For a start:\n  lvq train data.csv --out data.lvq\n  lvq report "
       "data.lvq data.csv --out data.html");
   std::vector<Command> commands = training_commands();
-  for (Command& command : model_commands()) commands.push_back(std::move(command));
+  for (const auto more : {model_commands, explaining_commands, robustness_commands, export_commands}) {
+    for (Command& command : more()) commands.push_back(std::move(command));
+  }
   commands.push_back(
       {"options", "Print all options as a Markdown table", Need::no, Need::no, {}, {}, print_options});
 
