@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/table.hpp"
 #include "common/program.hpp"
-#include "lvq/analysis/robustness/certify.hpp"
+#include "lvq/analysis/robustness/audit.hpp"
 #include "lvq/analysis/robustness/hypothesis_margin.hpp"
 
 namespace cli {
@@ -76,6 +76,45 @@ int certify(const Arguments& arguments) {
   return 0;
 }
 
+struct AttackFlags {
+  Number epsilon;
+  bool each = false;
+
+  void fields(const lvq::Archive& archive) {
+    archive("epsilon", epsilon,
+            {"epsilon", "Adds the accuracy that is left under changes up to this size", lvq::at_least(0)});
+    archive("each", each, {"each", "Prints each sample's distances as CSV"});
+  }
+};
+
+int attack(const Arguments& arguments) {
+  const auto flags = arguments.get<AttackFlags>();
+  const auto options = arguments.get<lvq::AuditOptions>();
+  const bool json = arguments.get<JsonFlag>().json;
+  lvq::require(!flags.each || (!json && !flags.epsilon), "`each` goes with neither `json` nor `epsilon`");
+  const std::unique_ptr<Model> model = arguments.model();
+  const Input input = arguments.data_for(*model, true);
+  const lvq::Audit<float> found = lvq::audit(*model, input.data, input.y, options);
+  Table table;
+  program::Json result = {{"accuracy", found.worst.threshold_accuracy(0)},
+                          {"norm", names_of(options.norm)[static_cast<std::size_t>(options.norm)]}};
+  if (flags.epsilon) result["epsilon"] = *flags.epsilon;
+  const auto add = [&](const std::string& name, const std::vector<double>& distances) {
+    table.add_numbers(name, distances);
+    program::Json row = {{"by", name}, {"median", lvq::detail::median(distances)}};
+    if (flags.epsilon) row["accuracy_left"] = lvq::detail::fraction_above(distances, *flags.epsilon);
+    result["bounds"].push_back(row);
+  };
+  for (const auto& [name, own] : found.attacks) add(name, own.distance);
+  add("worst-case", found.worst.distance);
+  if (found.proved) add("certificate", found.proved->radius);
+  if (found.proved) result["certificates_beaten"] = found.beaten();
+  table.add_identifiers(input.data.identifiers);
+  if (flags.each) std::cout << table.header() << table.rows(0, std::ssize(input.y));
+  if (!flags.each) program::print(result, json);
+  return 0;
+}
+
 }  // namespace
 
 std::vector<Command> robustness_commands() {
@@ -85,7 +124,14 @@ std::vector<Command> robustness_commands() {
            Need::yes,
            {flags_of<CertifyFlags>(), flags_of<JsonFlag>()},
            {"epsilon"},
-           certify}};
+           certify},
+          {"attack",
+           "Search for the smallest changes that fool the model",
+           Need::yes,
+           Need::yes,
+           {flags_of<lvq::AuditOptions>(), flags_of<AttackFlags>(), flags_of<JsonFlag>()},
+           {},
+           attack}};
 }
 
 }  // namespace cli

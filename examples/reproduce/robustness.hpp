@@ -4,8 +4,7 @@
 
 #include <chrono>
 
-#include "lvq/analysis/robustness/attacks.hpp"
-#include "lvq/analysis/robustness/certify.hpp"
+#include "lvq/analysis/robustness/audit.hpp"
 #include "reproduce/vectors.hpp"
 
 namespace reproduce {
@@ -27,41 +26,24 @@ inline Json certified(const Context& context, const Recipe& recipe, lvq::Norm no
 /// A row per attack with its median distance and threshold accuracy, and the worst case and the certificate
 /// of each norm.
 inline void audit(const std::string& name, const lvq::Model<float>& model, const Data& test, Json& result) {
-  using Attacks = std::vector<std::pair<const char*, lvq::AttackResult<float>>>;
-  const lvq::AttackOptions box = {.box = lvq::Box{0, 1}};
-  const auto add = [&](const char* norm, const char* attack, const std::vector<double>& distances,
-                       double threshold) {
-    result["attacks"].push_back({{"model", name},
-                                 {"norm", norm},
-                                 {"attack", attack},
-                                 {"median", lvq::detail::median(distances)},
-                                 {"threshold_accuracy", lvq::detail::fraction_above(distances, threshold)}});
-  };
-  const auto compare = [&](const char* norm_name, lvq::Norm norm, double threshold, const Attacks& attacks) {
-    std::vector<lvq::AttackResult<float>> all;
-    for (const auto& [attack, found] : attacks) {
-      add(norm_name, attack, found.distance, threshold);
-      all.push_back(found);
-    }
-    const std::vector<double> worst = lvq::worst_case(all).distance,
-                              proved =
-                                  lvq::certify(model, test.x, test.y, {.norm = norm, .box = box.box}).radius;
-    add(norm_name, "worst case", worst, threshold);
-    add(norm_name, "certificate", proved, threshold);
-    result["certificates_beaten"] =
-        std::inner_product(worst.begin(), worst.end(), proved.begin(), result.value("certificates_beaten", 0),
-                           std::plus(), std::less());
-  };
-  using enum lvq::Norm;
-  compare("2", euclidean, 1.5,
-          {{"deepfool", lvq::deepfool(model, test.x, test.y, euclidean, box)},
-           {"carlini-wagner", lvq::carlini_wagner(model, test.x, test.y, box)},
-           {"pgd", lvq::pgd(model, test.x, test.y, euclidean, box)}});
-  compare("inf", maximum, 0.3,
-          {{"fgsm", lvq::fgsm(model, test.x, test.y, box)},
-           {"deepfool", lvq::deepfool(model, test.x, test.y, maximum, box)},
-           {"pgd", lvq::pgd(model, test.x, test.y, maximum, box)}});
-  add("0", "salt and pepper", lvq::salt_and_pepper(model, test.x, test.y, box).distance, 12);
+  for (const auto& [norm, threshold] :
+       {std::pair(lvq::Norm::euclidean, 1.5), std::pair(lvq::Norm::maximum, 0.3),
+        std::pair(lvq::Norm::count, 12.0)}) {
+    const auto add = [&, norm = norm, threshold = threshold](const std::string& attack,
+                                                             const std::vector<double>& distances) {
+      result["attacks"].push_back(
+          {{"model", name},
+           {"norm", names_of(norm)[static_cast<std::size_t>(norm)]},
+           {"attack", attack},
+           {"median", lvq::detail::median(distances)},
+           {"threshold_accuracy", lvq::detail::fraction_above(distances, threshold)}});
+    };
+    const lvq::Audit<float> found = lvq::audit(model, test.x, test.y, {norm, lvq::Box{0, 1}, {"all"}});
+    for (const auto& [attack, own] : found.attacks) add(attack, own.distance);
+    add("worst case", found.worst.distance);
+    if (found.proved) add("certificate", found.proved->radius);
+    result["certificates_beaten"] = result.value("certificates_beaten", 0) + found.beaten();
+  }
 }
 
 /// On every fifth test image. "accuracy" is that of GTLVQ with 10 prototypes per class, on all of them.

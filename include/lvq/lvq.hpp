@@ -9,7 +9,7 @@
 #include "lvq/analysis/explanation/prototype_use.hpp"
 #include "lvq/analysis/explanation/relevance.hpp"
 #include "lvq/analysis/metrics.hpp"
-#include "lvq/analysis/robustness/attacks.hpp"
+#include "lvq/analysis/robustness/audit.hpp"
 #include "lvq/analysis/robustness/certify.hpp"
 #include "lvq/analysis/robustness/hypothesis_margin.hpp"
 #include "lvq/analysis/robustness/rejection.hpp"

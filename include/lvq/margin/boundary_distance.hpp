@@ -4,13 +4,17 @@
 
 #include "lvq/core/buffer.hpp"
 #include "lvq/dissimilarity/concept.hpp"
+#include "lvq/margin/boundary_way.hpp"
 #include "lvq/margin/concept.hpp"
 
 namespace lvq {
 
-/// The negated first-order Euclidean distance to the decision boundary, in the user's units. With
-/// g(x + e) = d(x + e, w-) - d(x + e, w+) = e'Ae + 2b'e + c, it is c / (2|b|), least over a few wrong
+/// The negated Euclidean distance to the decision boundary, in the user's units, least over a few wrong
 /// prototypes. Under a hinge it trains for a certified radius. The dissimilarity must be a quadratic form.
+///
+/// After a change e, the wrong distance less the right one is g(x + e) = e'Ae + 2b'e + c. The plane 2b'e + c
+/// = 0 gives a first step. The tangent plane of g at its end gives the next, and so on to the boundary's
+/// nearest point; where that does not settle, the first step stands.
 struct BoundaryDistance {
   static constexpr std::string_view name = "boundary";
   static constexpr bool probes = true;
@@ -19,11 +23,8 @@ struct BoundaryDistance {
   int rivals = 3;               ///< how many of the nearest wrong prototypes to try
   std::optional<Box> box = {};  ///< if given, the way to the boundary must stay inside it
 
-  /// Per scaled feature: the square of its user's length in Units::length, and the box.
   template <class T>
-  struct Space {
-    RowVector<T> weights, inverse_weights, low, high;
-  };
+  using Space = detail::BoundarySpace<T>;
 
   /// Codes of levels and gaps cannot move.
   template <class Map>
@@ -39,59 +40,51 @@ struct BoundaryDistance {
     return found;
   }
 
-  /// With the step e to the boundary, the derivative of `value` by any parameter is `factor` times that of
-  /// c + 2b'e = g(x) + (g(x + e) - g(x - e)) / 2. So the dissimilarity's own gradients serve.
+  /// The derivative of `value` by any parameter is `factor` times that of g at the witness, if the search has
+  /// `settled`. Otherwise it is that of c + 2b'e = g(x) + (g(x + e) - g(x - e)) / 2. So the dissimilarity's
+  /// own gradients serve.
   struct Probe {
     double value = 0;
     Index rival = 0;
     double factor = 0;
+    bool settled = false;
   };
 
   /// `own` is the range of prototypes of the sample's class. Writes e, in scaled units, to `step`.
   template <class D, class T>
   Probe operator()(const D& metric, ConstView<T> prototypes, const T* x, const Contest<T>& contest,
                    std::pair<Index, Index> own, const Space<T>& space, T* step) const {
-    const List<Index> tried = nearest_rivals(contest, own);
-    const Index n = prototypes.cols, count = tried.size();
-    detail::Buffer<T> buffer, code_buffer;
-    const View<T> rows = buffer.zeros(2 * count + 4, n);
-    const View<T> copies = rows.middle_rows(0, count + 1), slopes = rows.middle_rows(count + 1, count + 1);
-    T *direction = rows.row(rows.rows - 2), *trial = rows.row(rows.rows - 1);
-
-    List<Pair<T>> pairs = {{count, contest.right, T{0.5}}};
-    for (Index i = 0; i < count; ++i) pairs.push_back({i, tried[i], T{0.5}});
-    std::sort(pairs.begin(), pairs.end(),
-              [](const auto& a, const auto& b) { return a.prototype < b.prototype; });
-    for (Index i = 0; i <= count; ++i) std::copy_n(x, n, copies.row(i));
-    const View<T> codes = code_buffer.shape(count + 1, metric.code_size());
-    metric.encode(copies, codes);
-    metric.add_gradients({.samples = copies,
-                          .codes = codes,
-                          .prototypes = prototypes,
-                          .pairs = pairs,
-                          .sample_gradient = slopes});
-
+    const Index n = prototypes.cols;
+    detail::Buffer<T> buffer(3, n), codes(1, metric.code_size());
+    const View<T> rows = buffer.view();
+    const auto add_slope = [&](const T* at, Index k, T sign, T* out) {  // half the gradient of a distance
+      const Pair<T> pair = {0, k, sign / 2};
+      metric.encode({at, 1, n}, codes.view());
+      metric.add_gradients({.samples = {at, 1, n},
+                            .codes = codes.view(),
+                            .prototypes = prototypes,
+                            .pairs = {&pair, 1},
+                            .sample_gradient = {out, 1, n}});
+    };
+    std::fill_n(rows.row(0), n, T{0});
+    add_slope(x, contest.right, -1, rows.row(0));
     std::optional<Probe> nearest;
-    for (Index i = 0; i < count; ++i) {
-      T* const b = slopes.row(i);
-      kernel::add_scaled(b, T{-1}, slopes.row(count), n);
-      kernel::multiply_entries(direction, b, space.inverse_weights.data(), n);
-      const double steepness = kernel::dot(b, direction, n),
-                   c = contest.distances[tried[i]] - contest.right_distance();
-      if (steepness < 1e-20) continue;
-      double lambda = c / (2 * steepness), length = lambda * std::sqrt(steepness),
-             factor = 0.5 / std::sqrt(steepness);
-      if (nearest && -length * contest.units.length <= nearest->value) continue;  // the box only lengthens it
-      kernel::scale(trial, static_cast<T>(-lambda), direction, n);
-      if (box && c > 1e-12) {
-        if (!reach_within_box(lambda, c, direction, b, x, space, trial)) continue;
-        kernel::multiply_entries(direction, trial, space.weights.data(), n);
-        length = std::sqrt(kernel::dot(direction, trial, n));
-        factor = lambda / (2 * length);
-      }
-      if (nearest && -length * contest.units.length <= nearest->value) continue;
-      nearest = {-length * contest.units.length, tried[i], -factor * contest.units.length};
-      std::copy_n(trial, n, step);
+    for (const Index rival : nearest_rivals(contest, own)) {
+      std::copy_n(rows.row(0), n, rows.row(1));
+      add_slope(x, rival, 1, rows.row(1));
+      const auto slope_at = [&](const T* at, T* out) {
+        std::fill_n(out, n, T{0});
+        add_slope(at, contest.right, -1, out);
+        add_slope(at, rival, 1, out);
+      };
+      const detail::BoundaryWay<T> way(x, rows.row(1), contest.distances[rival] - contest.right_distance(),
+                                       space);
+      const auto found =
+          way.find(slope_at, nearest ? -nearest->value / contest.units.length : infinity, rows.row(2));
+      if (!found || (nearest && -found->length * contest.units.length <= nearest->value)) continue;
+      nearest = {-found->length * contest.units.length, rival, -found->factor * contest.units.length,
+                 found->settled};
+      std::copy_n(rows.row(2), n, step);
     }
     // No boundary in reach: a sample's usual length stands in for the distance, without a gradient.
     return nearest.value_or(
@@ -117,23 +110,6 @@ struct BoundaryDistance {
     });
     wrong.resize(count);
     return wrong;
-  }
-
-  /// Newton's method on c + 2b'e(lambda), which is convex and piecewise linear, so it ends from below.
-  template <class T>
-  static bool reach_within_box(double& lambda, double c, const T* direction, const T* b, const T* x,
-                               const Space<T>& space, T* step) {
-    for (int iteration = 0; iteration < 50; ++iteration) {
-      const auto [gain, slope] = kernel::dispatch([&](auto cpu) {
-        return clipped_step(cpu, step, static_cast<T>(lambda), direction, b, x, space.low.data(),
-                            space.high.data(), space.low.size());
-      });
-      const double left = c + 2 * gain;
-      if (left <= 256 * std::numeric_limits<T>::epsilon() * c) return true;
-      if (slope < 1e-20) return false;
-      lambda += left / (2 * slope);
-    }
-    return false;
   }
 };
 

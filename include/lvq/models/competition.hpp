@@ -124,7 +124,7 @@ class Competition {
       kernel::difference(points.row(3 * i + 2), T{1}, x, step, n);
       kernel::add_scaled(step, T{1}, x, n);
       Index at = 3 * i;
-      for (const double share : {1.0, 0.5, -0.5}) {
+      for (const double share : found.settled ? std::array{0.0, 1.0, 0.0} : std::array{1.0, 0.5, -0.5}) {
         pairs(at, 0) = {at, found.rival, static_cast<T>(share * slope)};
         pairs(at, 1) = {at, rivals.right, static_cast<T>(-share * slope)};
         ++at;

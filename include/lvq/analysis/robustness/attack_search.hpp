@@ -8,7 +8,8 @@ namespace lvq {
 
 struct AttackOptions {
   std::optional<Box> box = {};  ///< changed samples stay inside it
-  std::uint64_t seed = 0;       ///< for salt and pepper
+  std::uint64_t seed = 0;       ///< for the attacks that start from noise
+  int steps = 5000;             ///< of the boundary attack
 };
 
 template <class T>
@@ -51,8 +52,7 @@ class AttackSearch {
     List<double> margin;
   };
 
-  /// Without a norm, a change is measured by how many features it touches.
-  AttackSearch(const Model<T>& model, const Samples<T>& samples, List<int> labels, std::optional<Norm> norm,
+  AttackSearch(const Model<T>& model, const Samples<T>& samples, List<int> labels, Norm norm,
                const std::optional<Box>& box)
       : x(to_matrix(samples)),
         best(x),
@@ -102,6 +102,7 @@ class AttackSearch {
 
   /// Turns a gradient into the steepest descent of size 1, and returns how fast the margin falls along that.
   double to_descent(T* gradient) const {
+    require(norm_ != Norm::count, "an attack by gradients needs the Euclidean or the maximum norm");
     Eigen::Map<RowVector<T>> g(gradient, x.cols());
     const T rate = norm_ == Norm::maximum ? g.cwiseAbs().sum() : g.stableNorm();
     if (norm_ == Norm::maximum) g = -g.cwiseSign();
@@ -125,8 +126,9 @@ class AttackSearch {
       fooled[i] = 1;
       const RowVector<double> change =
           points.row(i).template cast<double>() - x.row(i).template cast<double>();
-      const double length = !norm_ ? static_cast<double>((change.array() != 0).count())
-                                   : (*norm_ == Norm::maximum ? change.cwiseAbs().maxCoeff() : change.norm());
+      const double length = norm_ == Norm::count
+                                ? static_cast<double>((change.array() != 0).count())
+                                : (norm_ == Norm::maximum ? change.cwiseAbs().maxCoeff() : change.norm());
       if (length >= distance[i]) continue;
       distance[i] = length;
       best.row(i) = points.row(i);
@@ -177,7 +179,7 @@ class AttackSearch {
  private:
   const Model<T>& model_;
   List<int> labels_;
-  std::optional<Norm> norm_;
+  Norm norm_;
   std::optional<Box> box_;
   const DataFacts* facts_;
   List<std::pair<Index, T>> fixed_;
@@ -185,8 +187,8 @@ class AttackSearch {
 
 /// Runs attack(search, random) on the samples that the model gets right, a block per task.
 template <class T>
-AttackResult<T> run_attack(const Model<T>& model, const Samples<T>& x, const Labels& y,
-                           std::optional<Norm> norm, const AttackOptions& options,
+AttackResult<T> run_attack(const Model<T>& model, const Samples<T>& x, const Labels& y, Norm norm,
+                           const AttackOptions& options,
                            std::type_identity_t<FunctionRef<void(AttackSearch<T>&, Random)>> attack) {
   require_labelled(x, y.size());
   const List<int> truth = model.own_labels(y);

@@ -3,7 +3,7 @@
 // Attacks for auditing one's own vector model or CBC. Each looks for every sample's smallest change that the
 // model gets wrong, so it bounds the radius from above, as a certificate does from below.
 
-#include "lvq/analysis/robustness/attack_search.hpp"
+#include "lvq/analysis/robustness/blind_attacks.hpp"
 
 namespace lvq {
 
@@ -116,30 +116,6 @@ AttackResult<T> carlini_wagner(const Model<T>& model, const std::type_identity_t
           return fooled;
         });
         search.tighten();
-      });
-}
-
-/// Sets ever more features to the ends of the box, at random. The distance is the number of features changed.
-template <class T>
-AttackResult<T> salt_and_pepper(const Model<T>& model, const std::type_identity_t<Samples<T>>& x,
-                                const Labels& y, const AttackOptions& options) {
-  require(options.box.has_value(), "salt and pepper needs a box");
-  const Box box = options.box.value_or(Box{});
-  constexpr int repetitions = 10, levels = 30;
-  return detail::run_attack(
-      model, x, y, std::nullopt, options, [&](detail::AttackSearch<T>& search, Random random) {
-        for (int repetition = 0; repetition < repetitions; ++repetition) {
-          const Matrix<T> noise = random.uniform<T>(search.size(), search.x.cols(), -1, 1);
-          for (int level = 1; level <= levels; ++level) {
-            const T share = static_cast<T>(level * level) / (levels * levels);
-            Matrix<T> points = search.x;
-            for (Index i = 0; i < points.size(); ++i) {
-              if (std::abs(noise.data()[i]) < share)
-                points.data()[i] = static_cast<T>(noise.data()[i] < 0 ? box.low : box.high);
-            }
-            search.offer(points);
-          }
-        }
       });
 }
 

@@ -48,6 +48,7 @@ Certificates certify(const Model<T>& model, const std::type_identity_t<Samples<T
                      const CertifyOptions& options) {
   const detail::Geometry geometry = detail::geometry_of(model, "certificate");
   detail::require_labelled(x, y.size());
+  require(options.norm != Norm::count, "certificates need the Euclidean or the maximum norm");
   CertifyOptions(options).fields(Archive::checking());
   const List<Index> winners = dynamic_cast<const PrototypeModel<T>&>(model).winners(x);
   detail::require_inside(x, options.box);

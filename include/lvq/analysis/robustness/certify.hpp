@@ -12,6 +12,11 @@
 
 namespace lvq {
 
+template <class T>
+bool has_certificate(const Model<T>& model) {
+  return model.geometry().has_value();
+}
+
 /// Throws OptionError for a model without certificates, and DataError for a sample outside the box.
 template <class T>
 Certificates certify(const Model<T>& model, const std::type_identity_t<Samples<T>>& x, const Labels& y,

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "lvq/analysis/robustness/cube_bound.hpp"
 #include "lvq/analysis/robustness/freedom.hpp"
-#include "lvq/analysis/robustness/quadric.hpp"
 
 namespace lvq::detail {
 
@@ -33,6 +33,7 @@ class PairwiseCertifier {
     if (cached_ > (1 << 24) || shrink_.size() == 0 || shrink_ != freedom.shrink) {
       planes_.clear();
       quadrics_.clear();
+      cubes_.clear();
       cached_ = 0;
       shrink_ = freedom.shrink;
     }
@@ -108,13 +109,35 @@ class PairwiseCertifier {
         plane ? 0 : factor(right) * std::pow(metric_.stretch * reach_ * enough, 2);  // e'Ae >= -bend
     const double steepness = options_.norm == Norm::maximum ? b.lpNorm<1>() : b.norm();
     if (is_finite(enough) && c - lost(enough) - 2 * steepness * enough - bend > 0) return {enough};
-    if (options_.norm == Norm::maximum && plane) return plane_in_maximum_norm(b, c, lost);
+    if (options_.norm == Norm::euclidean)
+      return in_euclidean_norm(quadric_of(right, wrong), b, c, enough, lost);
+    if (plane) return plane_in_maximum_norm(b, c, lost);
+    return {curve_in_maximum_norm(right, wrong, b, c, enough, lost)};
+  }
 
-    const double diagonal =
-        options_.norm == Norm::maximum ? std::sqrt(static_cast<double>(free_->movable())) : 1;
-    Result result = in_euclidean_norm(quadric_of(right, wrong), b, c, enough * diagonal, lost);
-    if (options_.norm == Norm::euclidean) return result;
-    return {result.radius / diagonal};
+  /// Bisects between the cube inside the Euclidean radius and one at which the proof fails.
+  double curve_in_maximum_norm(Index right, Index wrong, const RowVector<double>& b, double c, double enough,
+                               Lost lost) {
+    const Quadric& quadric = quadric_of(right, wrong);
+    const CubeBound& cube = cubes_.try_emplace({right, wrong}, quadric, b.size()).first->second;
+    RowVector<double> e = -b.cwiseSign() * 1e100, low(b.size()), high(b.size());
+    const auto proves = [&](double radius) {
+      for (Index j = 0; j < b.size(); ++j) {
+        const double reach = shrink_(j) > 0 ? radius : 0;
+        low(j) = free_->bounded() ? std::max(-reach, free_->low(j)) : -reach;
+        high(j) = free_->bounded() ? std::min(reach, free_->high(j)) : reach;
+      }
+      return cube.stays_positive({b, c - lost(radius), low, high}, options_.iterations, e);
+    };
+    if (is_finite(enough) && proves(enough)) return enough;
+    const double diagonal = std::sqrt(static_cast<double>(free_->movable()));
+    double safe = in_euclidean_norm(quadric, b, c, 0, lost).radius / diagonal;
+    double unsafe = std::min(enough, 2 * safe * diagonal);
+    while (is_finite(unsafe) && safe > 0 && unsafe > 1.004 * safe) {
+      const double middle = std::sqrt(safe * unsafe);
+      (proves(middle) ? safe : unsafe) = middle;
+    }
+    return safe;
   }
 
   Result in_euclidean_norm(const Quadric& quadric, const RowVector<double>& b, double c, double enough,
@@ -236,6 +259,7 @@ class PairwiseCertifier {
   RowVector<double> shrink_;  // for which these are cached
   std::map<std::pair<Index, Index>, RowVector<double>> planes_;
   std::map<std::pair<Index, Index>, Quadric> quadrics_;
+  std::map<std::pair<Index, Index>, CubeBound> cubes_;
   Index cached_ = 0;
 
   const Freedom* free_ = nullptr;

@@ -64,6 +64,29 @@ class Quadric {
     return c + 2 * b.dot(e) + rest_value_ * parts.rest + parts.along.cwiseAbs2().dot(values_);
   }
 
+  /// A e
+  RowVector<double> times(const RowVector<double>& e) const {
+    if (is_diagonal()) return values_.size() > 0 ? RowVector<double>(e.cwiseProduct(values_)) : 0 * e;
+    RowVector<double> product = rest_value_ * e;
+    for (Index i = 0; i < values_.size(); ++i) {
+      const double along = kernel::dot(&vectors_(i, 0), e.data(), e.size());
+      kernel::add_scaled(product.data(), (values_(i) - rest_value_) * along, &vectors_(i, 0), e.size());
+    }
+    return product;
+  }
+
+  /// A diagonal that is at least sign * A. If N'N is the part of that beyond the rest, with columns of
+  /// lengths s, then N'N <= t diag(s) for the largest eigenvalue t of N diag(s)^-1 N'.
+  RowVector<double> envelope(double sign, Index features) const {
+    if (is_diagonal()) return sign * times(RowVector<double>::Ones(features));
+    const RowVector<double> sizes = (sign * (values_.array() - rest_value_)).max(0.0).sqrt();
+    Matrix<double> rows = sizes.asDiagonal() * vectors_;
+    const RowVector<double> lengths = rows.colwise().norm().array() + 1e-100;
+    rows *= lengths.cwiseSqrt().cwiseInverse().asDiagonal();
+    const double t = symmetric_eigen(kernel::product<double>(rows, kernel::transposed(rows))).values(0);
+    return (1 + 1e-9) * t * lengths.array() + sign * rest_value_;
+  }
+
   /// Exact, up to rounding. `witness` receives the shortest e.
   DualBound solve(const RowVector<double>& b, double c, RowVector<double>& witness) const {
     const Parts parts = split(b);

@@ -9,7 +9,12 @@
 namespace lvq {
 
 /// How the size of a change to a sample is measured, in the user's units.
-enum class Norm { euclidean, maximum };
+enum class Norm {
+  euclidean,
+  maximum,
+  count,  ///< of the features that change; for some attacks only
+};
+inline std::vector<std::string> names_of(Norm /*choice*/) { return {"2", "inf", "0"}; }
 
 namespace detail {
 
