@@ -34,7 +34,7 @@ std::string image(const std::string& format, const std::string& pixel, int side 
 
 struct Folder : test::TemporaryDirectory {
   fs::path add(const std::string& name, const std::string& bytes) const {
-    const fs::path file = path() / lvq::io::detail::path_of(name);
+    fs::path file = path() / lvq::io::detail::path_of(name);
     fs::create_directories(file.parent_path());
     lvq::io::write_file(file, bytes);
     return file;

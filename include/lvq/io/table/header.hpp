@@ -16,6 +16,7 @@ class Header {
       : file_(file), unit_(unit), line_(table.rows[start.row].line), present_(start.header) {
     if (present_) read_names(table, start.row);
     if (!present_) names_.resize(table.cells);
+    while (present_ && first_named_ < size() && names_[first_named_].empty()) ++first_named_;
     by_key_.reserve(static_cast<std::size_t>(size()));
     for (Index j = 0; j < size(); ++j) {
       if (!names_[j].empty()) by_key_.emplace(folded(names_[j]), j);
@@ -23,6 +24,8 @@ class Header {
   }
 
   bool present() const { return present_; }
+  /// The columns before it have no names.
+  Index first_named() const { return first_named_; }
   Index size() const { return names_.size(); }
   const std::string& operator[](Index column) const { return names_[column]; }
   std::string place() const { return concat(file_, ", ", line_name(line_)); }
@@ -90,12 +93,13 @@ class Header {
     for (const Cell& cell : row.cells) names_.push_back(normalised(cell.text()));
   }
 
-  /// R's write.table leaves the row names out of the header. They are distinct, and quoted, words or 1, 2, 3.
+  /// R's write.table leaves the row names out of the header. They are distinct, and quoted, words or a count.
   static bool has_row_names(const Preview& table, Index first) {
     std::unordered_set<std::string_view> seen;
     for (Index i = first; i < table.rows.size(); ++i) {
       const Cell& cell = table.rows[i].cells[0];
-      const bool name = !is_number(cell.raw) || cell.raw == std::to_string(i - first + 1) ||
+      const bool name = !is_number(cell.raw) ||
+                        to_count(cell.raw) == i - first + (table.rows[first][0] == "0" ? 0 : 1) ||
                         (cell.quoted && cell.raw.find_first_of(".,") == npos);
       if (!name || !seen.insert(cell.raw).second) return false;
     }
@@ -106,6 +110,7 @@ class Header {
   const char* unit_;
   Index line_;
   bool present_;
+  Index first_named_ = 0;
   List<std::string> names_;
   std::unordered_multimap<std::string, Index> by_key_;
 };

@@ -7,15 +7,17 @@
 
 namespace lvq::io::detail {
 
-/// Whether the column counts up by one. It may also count the lines in between, whose rows were left out.
+/// A running number rises by one, and may also count the lines in between, whose rows were left out.
+inline bool follows(double before, double value, Index lines) {
+  return value >= before + 1 && value <= before + static_cast<double>(lines);
+}
+
 inline bool counts_up(const Table& table, Index column) {
   std::optional<double> before;
   for (Index i = 0; i < table.rows(); ++i) {
     const std::optional<double> value = to_number(table.cell(i, column).raw);
     if (!value || *value != std::floor(*value)) return false;
-    if (before &&
-        (*value < *before + 1 || *value > *before + static_cast<double>(table.line(i) - table.line(i - 1))))
-      return false;
+    if (before && !follows(*before, *value, table.line(i) - table.line(i - 1))) return false;
     before = value;
   }
   return true;
@@ -26,15 +28,14 @@ inline bool counts_up(const Table& table, Index column) {
 inline bool may_be_running(const Table& table, Index column) {
   List<double> values;
   bool ordered = true;
+  Index line = 0;
   for (const Row& row : table.first_rows()) {
     const std::optional<double> value = to_number(row[column]);
     if (!value || *value != std::floor(*value)) return false;
-    const double step = values.empty() ? 1 : *value - values.back();
-    ordered =
-        ordered && step >= 1 &&
-        step <= static_cast<double>(row.line - (&row)[values.empty() ? 0 : -1].line + Index{values.empty()});
+    ordered = ordered && (values.empty() || follows(values.back(), *value, row.line - line));
     if (!ordered && (column > 0 || *value > static_cast<double>(table.places()))) return false;
     values.push_back(*value);
+    line = row.line;
   }
   std::sort(values.begin(), values.end());
   return std::adjacent_find(values.begin(), values.end()) == values.end();
@@ -49,10 +50,7 @@ inline bool has_identifier_name(const Table& table, Index column) {
 
 /// pandas and R write the index first, without a name.
 inline bool is_row_index(const Table& table, Index column) {
-  Index named = 0;
-  while (named < column && table.header[named].empty()) ++named;
-  return table.header.present() && ((named == column && table.header[column].empty()) ||
-                                    ColumnName(table.header[column]).is_row_index());
+  return column < table.header.first_named() || ColumnName(table.header[column]).is_row_index();
 }
 
 /// Listing a million different notes only to learn that they differ is slow. So a long column whose evenly

@@ -34,7 +34,7 @@ inline bool is_date(std::string_view text) {
 /// number.
 inline std::optional<std::string> unit_of(std::string_view text) {
   const std::size_t first = text.find_first_of("0123456789"), last = text.find_last_of("0123456789");
-  if (first == npos || first > 6 || text.size() - last > 12) return {};
+  if (first > 6 || text.size() - last > 12) return {};
   const std::string_view before = text.substr(0, first), figures = text.substr(first, last + 1 - first);
   if (figures.find_first_not_of("0123456789.,' \xC2\xA0\xE2\x80\xAF\x99") != npos) return {};
   if (std::any_of(before.begin(), before.end(), [](char c) { return is_letter(c) || c == '#' || c == '_'; }))

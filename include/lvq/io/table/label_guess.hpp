@@ -41,6 +41,7 @@ class LabelGuess {
     }
     table.read_text(wanted);
     for (const Index j : wanted) examine(table, j, columns[j]);
+    for (const Index j : candidates_) text_columns_ += Index{has_words(j)};
   }
 
   /// -1 if there is no column at all.
@@ -60,9 +61,9 @@ class LabelGuess {
     List<Index> named = rivals;
     std::erase_if(named, [&](Index j) { return hint(j) < 2; });
     if (named.size() == 1 && standing <= 1) return named[0];
-    const std::string name = table_.header.quoted(last);
+    const std::string name = table_.header[last].empty() ? "" : concat('(', table_.header.quoted(last), ") ");
     const char* const flaw = !table_.has_text(last) || profile(last).words == 0 ? "measurements" : "names";
-    fail<DataError>(table_.header.place(), ": the last column, ", name, ", ",
+    fail<DataError>(table_.header.place(), ": the last column ", name,
                     standing > 0 ? "may hold the labels"
                     : table_.has_text(last) && profile(last).filled == 0
                         ? "is empty"
@@ -82,6 +83,7 @@ class LabelGuess {
 
  private:
   const Profile& profile(Index j) const { return columns_[j].profile; }
+  bool has_words(Index j) const { return profile(j).words > 0; }
   int hint(Index j) const { return ColumnName(table_.header[j]).label_hint(); }
 
   bool looks_like_classes(Index j) const {
@@ -111,9 +113,7 @@ class LabelGuess {
     if (!looks_like_classes(j) || name.is_background() || (name.is_measurement() && profile(j).words == 0))
       return 0;
     if (name.label_hint() == 2) return 7;
-    const auto has_words = [&](Index other) { return profile(other).words > 0; };
-    const bool only_text =
-        has_words(j) && std::count_if(candidates_.begin(), candidates_.end(), has_words) == 1;
+    const bool only_text = has_words(j) && text_columns_ == 1;
     if (j == candidates_.front() && only_text) return 5;
     const bool few = profile(j).distinct() <= 10 || has_words(j);
     return name.label_hint() == 1 || only_text || (j == candidates_.front() && few) ? 3 : 0;
@@ -122,6 +122,7 @@ class LabelGuess {
   Table& table_;
   const Columns& columns_;
   List<Index> candidates_;
+  Index text_columns_ = 0;
 };
 
 /// For prediction, among columns that are matched by position: the one that holds the model's classes, or -1.

@@ -20,6 +20,7 @@ class ColumnName {
   /// A word ends at punctuation, and before the capital that starts the next. Digits stay in it, as in the
   /// gene ID1.
   explicit ColumnName(std::string_view name) {
+    name = name.substr(0, 200);
     const auto inside = [](char c) { return is_letter(c) || is_digit(c) || static_cast<signed char>(c) < 0; };
     for (std::size_t i = 0, start = 0; i < name.size(); ++i) {
       if (name[i] == '#') words_.emplace_back("no");

@@ -123,6 +123,8 @@ class Table {
  private:
   TableStart find_start(const ReadOptions& options, const Schema* schema) const {
     require<DataError>(!preview.rows.empty(), source.name, " is empty");
+    require<DataError>(preview.cells <= max_columns, source.name, ": a table can have at most ", max_columns,
+                       " columns");
     if (!source.declared.empty()) return {0, true};
     return StartFinder(preview, source.name, options, schema).find();
   }
