@@ -91,7 +91,16 @@ int predict(const Arguments& arguments) {
   return 0;
 }
 
+struct EvaluateFlags {
+  std::optional<Index> top;
+  void fields(const lvq::Archive& archive) {
+    archive("top", top,
+            {"top", "Adds how often the true class is among this many best ones", lvq::at_least(1)});
+  }
+};
+
 int evaluate(const Arguments& arguments) {
+  const auto flags = arguments.get<EvaluateFlags>();
   const std::unique_ptr<Model> model = arguments.model();
   const Input input = arguments.data_for(*model, true);
   const lvq::Evaluation evaluation = lvq::evaluate(*model, input.data, input.y);
@@ -99,6 +108,9 @@ int evaluate(const Arguments& arguments) {
   const char* const warning =
       "these are the model's training data, so the figures flatter it; cross-validate gives honest ones";
   program::Json result = figures_of(evaluation, [&](int label) { return input.names.at(label); });
+  if (flags.top)
+    result[lvq::detail::concat("top_", *flags.top, "_accuracy")] =
+        lvq::top_k_accuracy(*model, input.data, input.y, *flags.top);
   if (evaluation.on_training_data && json) program::remark(warning);
   if (evaluation.on_training_data && !json) result["on_training_data"] = warning;
   program::print(result, json);
@@ -119,7 +131,7 @@ std::vector<Command> model_commands() {
            "Print the accuracy and the figures of each class",
            Need::yes,
            Need::yes,
-           {flags_of<JsonFlag>()},
+           {flags_of<EvaluateFlags>(), flags_of<JsonFlag>()},
            {},
            evaluate}};
 }

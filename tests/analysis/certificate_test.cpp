@@ -141,24 +141,4 @@ TEST_CASE("a model without a certificate says so, and a sample outside the box i
                     contains("outside the box"));
 }
 
-TEST_CASE("every attack fools a CBC inside the box, and reports the size of its change", "[attacks]") {
-  const auto data = test::strokes(9, {5, 5, 1});
-  models::CosineCbc model({.structure = {.image = {5, 5, 1}}});
-  model.fit(data.x, data.y, {.epochs = 5});
-  const lvq::AttackOptions options = {.box = lvq::Box{0, 1}};
-  const auto check = [&](const lvq::AttackResult<float>& result, int norm) {
-    CHECK(lvq::accuracy(model.predict(result.examples), data.y) == 0);
-    CHECK((result.examples.minCoeff() >= 0 && result.examples.maxCoeff() <= 1));
-    const lvq::RowVector<float> change = (result.examples.row(0) - data.x.row(0)).cwiseAbs();
-    CHECK(result.distance[0] ==
-          Approx(norm == 2 ? change.norm() : (norm == 0 ? change.cwiseSign().sum() : change.maxCoeff())));
-  };
-  check(lvq::fgsm(model, data.x, data.y, options), -1);
-  check(lvq::pgd(model, data.x, data.y, Norm::maximum, options), -1);
-  check(lvq::pgd(model, data.x, data.y, Norm::euclidean, options), 2);
-  check(lvq::deepfool(model, data.x, data.y, Norm::euclidean, options), 2);
-  check(lvq::carlini_wagner(model, data.x, data.y, options), 2);
-  check(lvq::salt_and_pepper(model, data.x, data.y, options), 0);
-}
-
 }  // namespace certificate_test

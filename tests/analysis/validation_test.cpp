@@ -16,6 +16,7 @@ TEST_CASE("metrics have their textbook values", "[analysis]") {
   CHECK(e.balanced_accuracy == Approx(0.625));
   CHECK(e.confusion == Matrix<Index>{{3, 1, 0}, {1, 1, 0}, {0, 0, 0}});
   CHECK((e.classes[0].precision == 0.75 && e.classes[1].recall == 0.5 && !e.classes[2].precision));
+  CHECK(lvq::top_k_accuracy(model, Matrix<float>{{1}, {1}, {1}, {1}}, {1, 7, 9, 4}, 2) == 0.5);
   CHECK(e.classes[1].auc == 6.5 / 8);  // a tie counts half
 }
 

@@ -12,6 +12,7 @@ using lvq::Index;
 
 TEST_CASE("parallel_for covers each item once, in chunks that do not depend on the threads",
           "[core][threads]") {
+  const test::PretendCores cores(8);
   const lvq::ThreadLimit limit(GENERATE(1, 2, 8));
   lvq::List<Index> chunk_of(1003, -1);
   lvq::detail::parallel_for(chunk_of.size(), 10, [&](Index begin, Index end) {

@@ -87,6 +87,14 @@ bool same_parameters(const lvq::Model<T>& a, const lvq::Model<T>& b) {
   return a.to_record().tensors == b.to_record().tensors;
 }
 
+/// For its lifetime, the pool starts threads as if the machine had that many cores.
+struct PretendCores {
+  explicit PretendCores(int count) { lvq::detail::ThreadPool::instance().assume_cores(count); }
+  PretendCores(const PretendCores&) = delete;
+  PretendCores& operator=(const PretendCores&) = delete;
+  ~PretendCores() { lvq::detail::ThreadPool::instance().assume_cores(0); }
+};
+
 /// Runs the body under each instruction set that this processor has.
 inline void with_each_instruction_set(lvq::FunctionRef<void()> body) {
   struct Restore {

@@ -7,6 +7,7 @@ namespace loop_test {
 using lvq::Index, lvq::Matrix;
 
 TEST_CASE("the same seed gives the same bits with any number of threads", "[training][threads]") {
+  const test::PretendCores cores(16);
   const auto data = test::blobs(260, 300, 3, 0.2);
   const auto images = test::strokes(30, {12, 12, 1});
   const auto waves = test::waves(70);
@@ -20,7 +21,7 @@ TEST_CASE("the same seed gives the same bits with any number of threads", "[trai
     };
     const auto alone = fit(1, 1);
     CHECK(test::same_parameters(*alone, *fit(2, 1)));
-    CHECK(test::same_parameters(*alone, *fit(8, 1)));
+    CHECK(test::same_parameters(*alone, *fit(16, 1)));
     CHECK_FALSE(test::same_parameters(*alone, *fit(2, 2)));
   };
   check(models::Glvq({.prototypes_per_class = 20}), data.x, data.y);

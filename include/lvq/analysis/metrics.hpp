@@ -45,6 +45,27 @@ Evaluation evaluate(const Model<T>& model, const Dataset<T>& data) {
   return evaluate(model, data, Labels(data));
 }
 
+/// The share of the samples whose class is among the k with the least costs. Throws OptionError unless k
+/// >= 1.
+template <class T>
+double top_k_accuracy(const Model<T>& model, const std::type_identity_t<Samples<T>>& x, const Labels& y,
+                      Index k) {
+  require(k >= 1, "`top` must be >= 1, but is ", k);
+  detail::require_labelled(x, y.size());
+  const List<int> truth = model.own_labels(y);
+  const Decision::Rule rule = model.decision().rule(model.labels().size());
+  std::atomic<Index> hits = 0;
+  model.visit_distances(x, [&](Index i, const T* distances, Index predicted) {
+    const Index own = detail::find_class(model.labels(), truth[i]);
+    if (own < 0) return;
+    const auto place = [&](Index c) { return std::tuple(c != predicted, rule.cost(c, distances[c]), c); };
+    Index ahead = 0;
+    for (Index c = 0; c < model.labels().size(); ++c) ahead += place(c) < place(own) ? 1 : 0;
+    if (ahead < k) ++hits;
+  });
+  return static_cast<double>(hits) / static_cast<double>(x.size());
+}
+
 #ifdef LVQ_COMPILED
 extern template Evaluation evaluate(const Model<float>&, const Samples<float>&, const Labels&);
 #endif

@@ -1,7 +1,7 @@
 #pragma once
 
 // The choice among models by their log loss on the same inner folds. Candidates come in ladders of growing
-// size, and a ladder is left once a rung brings no gain. Of those that the folds cannot tell from the best,
+// size, and a ladder is left once a rung brings no gain. Of those within a standard error of the best,
 // the smallest wins.
 
 #include "lvq/catalog/candidates.hpp"
@@ -70,6 +70,7 @@ class Choice {
       watch_.done = 1 - static_cast<double>(left) / static_cast<double>(rungs);
     };
     try_next({0});
+    for (Index l = 1; l < ladders_.size(); ++l) ladders_[l].last_loss = ladders_[0].last_loss;
     if (search_.budget) {
       watch_.deadline = start + std::chrono::microseconds(static_cast<long long>(0.75e6 * *search_.budget));
     }
@@ -95,6 +96,7 @@ class Choice {
       trials[t].tuning = Fit<T>(trainable(*model), x_, y_, nullptr, options_, RunKind::fresh)
                              .try_out(trainable(*model), {ladders_[trials[t].ladder].pulls, true}, watch_);
     });
+    const Index first = tried_.size();
     for (Trial& trial : trials) {
       if (trial.tuning.held_out.classes.empty()) continue;
       trial.candidate.pull = trial.tuning.pull;
@@ -102,16 +104,14 @@ class Choice {
       trial.candidate.log_loss = trial.tuning.score.log_loss;
       tried_.push_back(std::move(trial));
     }
-    double best = infinity;
-    for (Index t = 0; t < tried_.size(); ++t) best = std::min(best, loss(t));
-    for (const Trial& trial : tried_) {
-      if (trial.tuning.score.log_loss != ladders_[trial.ladder].last_loss && &trial == &last_of(trial.ladder))
-        ladders_[trial.ladder].note(trial.candidate, best);
-    }
+    for (Index t = first; t < tried_.size(); ++t)
+      ladders_[tried_[t].ladder].note(tried_[t].candidate, loss(best()));
   }
 
-  const Trial& last_of(Index ladder) const {
-    return *std::find_if(tried_.rbegin(), tried_.rend(), [&](const Trial& t) { return t.ladder == ladder; });
+  Index best() const {
+    Index found = 0;
+    for (Index t = 0; t < tried_.size(); ++t) found = loss(t) < loss(found) ? t : found;
+    return found;
   }
 
   /// The standard error of the difference of two trials' log losses, over the same samples.
@@ -125,18 +125,15 @@ class Choice {
   }
 
   Index choose() const {
-    Index best = 0;
-    for (Index t = 0; t < tried_.size(); ++t) best = loss(t) < loss(best) ? t : best;
-    Index chosen = best;
+    const Index lowest = best();
+    Index chosen = lowest;
     for (Index t = 0; t < tried_.size(); ++t) {
-      if (loss(t) > loss(best) + indifference * standard_error(t, best)) continue;
+      if (loss(t) > loss(lowest) + standard_error(t, lowest)) continue;
       const auto rank = [&](Index i) { return std::pair(tried_[i].candidate.size, loss(i)); };
       if (rank(t) < rank(chosen)) chosen = t;
     }
     return chosen;
   }
-
-  static constexpr double indifference = 0.5;  // standard errors
 
   ThreadLimit limit_;
   const SearchOptions& search_;

@@ -10,6 +10,7 @@
 #include "lvq/analysis/cross_validation.hpp"
 #include "lvq/catalog/choice.hpp"
 #include "lvq/catalog/class_options.hpp"
+#include "lvq/catalog/robust.hpp"
 
 namespace lvq {
 
@@ -73,10 +74,13 @@ Recipe<T>::Recipe(std::string name, Settings settings)
   search_.fields(archive, name_);
   require(search_.prototypes.empty() || !own_.contains("prototypes"),
           "give `prototypes` or `search-prototypes`, not both");
-  if (name_ != "auto") return;
-  Settings unused = own_;
-  for (const OptionInfo& option : options(name_)) unused.erase(option.flag);
-  detail::require_all_used(unused, name_);
+  if (name_ == "auto") {
+    Settings unused = own_;
+    for (const OptionInfo& option : options(name_)) unused.erase(option.flag);
+    detail::require_all_used(unused, name_);
+    require(search_.robust || !own_.contains("box"), "with auto, `box` needs `robust`");
+  }
+  if (search_.robust) own_ = detail::robust_settings(name_, *search_.robust, own_);
 }
 
 template <class T>
@@ -84,7 +88,7 @@ std::vector<OptionInfo> Recipe<T>::options(std::string_view name) {
   std::vector<OptionInfo> all = model_options<T>(name == "auto" ? "gmlvq" : name);
   if (name == "auto")
     std::erase_if(all, [](const OptionInfo& o) {
-      return o.flag != "scaling" && o.flag != "image" && o.flag != "gaps";
+      return o.flag != "scaling" && o.flag != "image" && o.flag != "gaps" && o.flag != "box";
     });
   const Archive archive = Archive::listing(all);
   detail::SearchOptions().fields(archive, name);

@@ -40,9 +40,9 @@ void from_format_1(Record<T>& record) {
                            "training.pull", "options.gaps", "options.dissimilarity.settled_rank",
                            "margin_parameters", "run.repeats", "run.calibrated_at", "run.anchors"})
     fields.try_emplace(name, 0.0);
-  for (const char* name :
-       {"scaling.marked_columns", "scaling.category_columns", "scaling.level_counts", "scaling.levels",
-        "decision.weights", "decision.stakes", "decision.unseen", "training.class_sizes"})
+  for (const char* name : {"scaling.marked_columns", "scaling.category_columns", "scaling.level_counts",
+                           "scaling.levels", "decision.weights", "decision.further_shifts", "decision.stakes",
+                           "decision.unseen", "training.class_sizes"})
     fields.try_emplace(name, none);
   fields.insert({{"decision.relative", 1.0},
                  {"training.grouping", ""},

@@ -96,7 +96,7 @@ struct BoundaryDistance {
   void fields(const Archive& archive) {
     archive("rivals", rivals,
             {"rivals", "Of the boundary margin: how many wrong prototypes it tries", at_least(1)});
-    archive("box", box);
+    archive("box", box, {"boundary-box", "Of the boundary margin: the way there stays inside it"});
   }
 
  private:

@@ -88,7 +88,8 @@ class Classifier final : public detail::Configured<Classifier<D, S, O, M>, Vecto
 
   typename VectorModel<T>::Plan plan() const override {
     return {options_.prototypes_per_class, options_.prototype_counts, options_.start,
-            options_.initial_prototypes,   options_.initial_labels,   options_.box};
+            options_.initial_prototypes,   options_.initial_labels,   options_.box,
+            options_.samples_per_prototype};
   }
 
   std::unique_ptr<detail::Metric<T>> make_metric() const override {

@@ -11,6 +11,11 @@ template <class Options>
 void prototype_fields(const Archive& archive, Options& options) {
   archive("prototypes_per_class", options.prototypes_per_class,
           {"prototypes", "Prototypes per class", at_least(1)});
+  if constexpr (requires { options.samples_per_prototype; }) {
+    archive("samples_per_prototype", options.samples_per_prototype,
+            {"samples-per-prototype", "A small class gets only one prototype for this many of its samples",
+             at_least(1)});
+  }
   archive("prototype_counts", options.prototype_counts);
   archive("start", options.start, {"start", "Where the prototypes start"});
 }

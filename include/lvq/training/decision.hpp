@@ -2,8 +2,8 @@
 
 // From a sample's distance d_c to each class, in scaled units, to its probabilities and its label:
 //
-//     p_c ~ (k_c (d_c + a))^-t        Student's kernel, which has the power law and the Gaussian as its
-//     limits label = the greatest s_c p_c    for the stakes s, which is the least factor_c d_c + offset_c
+//     p_c ~ (k_c (d_c + a_c))^-t      Student's kernel, whose limits are the power law and the Gaussian
+//     label = the greatest s_c p_c    for the stakes s; that is the least factor_c d_c + offset_c
 //
 // With no weights k and no stakes, the nearest prototype wins.
 
@@ -42,13 +42,17 @@ struct Doubt {
 
 struct Decision {
   std::optional<double> sharpness = {};  ///< t; without it there are no probabilities
-  double shift = 0;                      ///< a
+  double shift = 0;                      ///< the least a
   std::vector<double> weights = {};      ///< k, or none
   std::vector<double> stakes = {};       ///< the cost of missing each class, or none
   /// In place of Student's kernel, p_c ~ exp(-t d_c / (d_1 + d_2)) with the two least distances.
   bool relative = false;
   /// Classes of which partial_fit has seen no sample yet; they do not win.
   std::vector<Index> unseen = {};
+  /// What each class adds to the shift, or none. Only classes of clearly different widths get these.
+  std::vector<double> further_shifts = {};
+
+  double shift_of(Index c) const { return shift + (further_shifts.empty() ? 0 : further_shifts.data()[c]); }
 
   /// The cost of class c is factors[c] d_c + offsets[c]. Both are empty if that is d_c.
   struct Rule {
@@ -79,12 +83,16 @@ struct Decision {
       if (!stakes.empty()) logs[c] -= std::log(stakes.data()[c]) / sharpness.value_or(1);
     }
     const double least = *std::min_element(logs.begin(), logs.end());
-    if (*std::max_element(logs.begin(), logs.end()) < least + 1e-12 && unseen.empty()) return {};
+    if (*std::max_element(logs.begin(), logs.end()) < least + 1e-12 && unseen.empty() &&
+        further_shifts.empty())
+      return {};
     Rule found;
-    for (const double value : logs) {
-      found.factors.push_back(std::exp(std::min(value - least, 40.0)));
-      found.offsets.push_back((found.factors.back() - 1) * shift);
+    for (Index c = 0; c < classes; ++c) {
+      found.factors.push_back(std::exp(std::min(logs[c] - least, 40.0)));
+      found.offsets.push_back(found.factors[c] * shift_of(c));
     }
+    const double common = *std::min_element(found.offsets.begin(), found.offsets.end());
+    for (double& offset : found.offsets) offset -= common;
     for (const Index c : unseen) found.factors[c] = found.offsets[c] = 1e12;
     return found;
   }
@@ -92,7 +100,7 @@ struct Decision {
   /// Replaces a row of distances by the probabilities. It needs a sharpness.
   void to_probabilities(double* row, Index classes) const {
     for (Index c = 0; c < classes && !relative; ++c)
-      row[c] = std::log((weights.empty() ? 1 : weights.data()[c]) * (row[c] + shift) + 1e-300);
+      row[c] = std::log((weights.empty() ? 1 : weights.data()[c]) * (row[c] + shift_of(c)) + 1e-300);
     for (const Index c : unseen) row[c] = 1e100;
     const auto [first, second] = detail::two_least(row, classes);
     const double slope = sharpness.value_or(0) / (relative ? std::max(first + second, 1e-100) : 1);
@@ -107,6 +115,9 @@ struct Decision {
     own("shift", shift, {.limits = at_least(0).at_most(1e30)});
     own("weights", weights, {.limits = above(0)});
     own("stakes", stakes, {.limits = above(0)});
+    own("further_shifts", further_shifts, {.limits = at_least(0).at_most(1e30)});
+    require<FileError>(further_shifts.empty() || (std::ssize(further_shifts) == classes && !weights.empty()),
+                       "the decision's shifts do not match the classes");
     own("relative", relative);
     own("unseen", unseen, {.limits = at_least(0).below(static_cast<double>(classes))});
     require<FileError>((weights.empty() || std::ssize(weights) == classes) &&

@@ -66,11 +66,11 @@ class Fit {
     InnerFits<T> fits(model, rows, inner.splits, options, warm ? std::nullopt : std::optional(call_.input),
                       weighs, watch);
     const bool walks = search && inner.informative;
+    const Calibration kind =
+        table && inner.informative ? Calibration::weighted : call_.plain_calibration(state);
     const double first_share = table ? (walks || large ? 0.35 : 0.6) : 1;
     tuning = walk(fits, walks ? plan.pulls : List<double>{tuning.pull}, first_share,
-                  table && inner.informative ? Calibration::weighted : call_.plain_calibration(state), watch,
-                  !plan.compares);
-    tuning.weighs_classes = weighs;
+                  weighs ? Calibration::free : kind, watch, !plan.compares);
     return tuning;
   }
 
@@ -128,17 +128,17 @@ class Fit {
     p.recipe->on_search = {};
   }
 
-  /// A loss that ends well above its start, or that has not fallen while the accuracy has collapsed.
+  /// A loss that ends well above its start, or that has not fallen while the accuracy has collapsed. The
+  /// probe is small, so at usual rates the accuracy must confirm it, and a short run has not settled.
   void require_progress(const LossSums& before, const LossSums& after, const Trainable<T>& model) const {
-    const double rate =
-        std::max({call_.options.learning_rate.value_or(0), call_.options.metric_rate.value_or(0),
-                  call_.options.encoder_rate.value_or(0)});
-    if (rate <= 5 * model.training_defaults(1).rate && model.state.run.steps < 200)
-      return;  // too short to settle
-    const double rise = after.loss - before.loss;
-    require<DivergenceError>(
-        rise <= 0.5 * std::abs(before.loss) + 0.01 && (rise <= 0 || after.right > before.right - 0.25),
-        "training diverged: the loss rose from ", before.loss, " to ", after.loss, "; lower `learning_rate`");
+    const FitOptions& options = call_.options;
+    const double rate = std::max({options.learning_rate.value_or(0), options.metric_rate.value_or(0),
+                                  options.encoder_rate.value_or(0)});
+    const double rise = after.loss - before.loss, drop = before.right - after.right;
+    if (rate <= 5 * model.training_defaults(1).rate && (model.state.run.steps < 200 || drop < 0.15)) return;
+    require<DivergenceError>(rise <= 0.5 * std::abs(before.loss) + 0.01 && (rise <= 0 || drop < 0.25),
+                             "training diverged: the loss rose from ", before.loss, " to ", after.loss,
+                             "; lower `learning_rate`");
   }
 
   /// Without inner folds, the training rows must do, and the nearest prototype keeps winning.

@@ -1,7 +1,8 @@
 #pragma once
 
-// The options of `fit`, `partial_fit` and `resume`. None is needed: model.fit(x, y, {.epochs = 20, .seed =
-// 1}).
+// The options of `fit`, `partial_fit` and `resume`. None is needed.
+//
+//     model.fit(x, y, {.epochs = 20, .seed = 1});
 
 #include <cstdint>
 #include <functional>
@@ -63,7 +64,7 @@ struct FitOptions {
 
   void fields(const Archive& archive) {
     archive("epochs", epochs,
-            {"epochs", "Passes over the data; by default enough for about 1,000 steps", at_least(0)});
+            {"epochs", "Passes over the data; by default enough for about 1,500 steps", at_least(0)});
     archive("batch_size", batch_size,
             {"batch-size", "Samples per step; by default 128, or 32 for reclvq on few", at_least(1)});
     archive("seed", seed, {"seed", "The same seed gives the same model"});

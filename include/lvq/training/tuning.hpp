@@ -183,7 +183,7 @@ Tuning walk(InnerFits<T>& fits, const List<double>& pulls, double first_share, C
       continue;
     }
     worse = 0;
-    best = {pulls[i], decision, kind == Calibration::weighted, std::move(held), std::move(scored)};
+    best = {pulls[i], decision, kind == Calibration::free, std::move(held), std::move(scored)};
   }
   return best;
 }

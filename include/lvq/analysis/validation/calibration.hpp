@@ -23,7 +23,9 @@ void calibrate(Model<T>& model, const std::type_identity_t<Samples<T>>& x, const
   const bool relative = rule.plain() && !model.input().is_table() && !options.moves_decision();
   next.decision =
       detail::fit_decision(held, relative ? detail::Calibration::relative : detail::Calibration::same_rule,
-                           {.shift = model.decision().shift, .weights = rule.factors});
+                           {.shift = model.decision().shift,
+                            .weights = rule.factors,
+                            .further_shifts = model.decision().further_shifts});
   if (options.moves_decision()) {
     next.decision = detail::fit_decision(held, detail::Calibration::weighted);
     List<double> sizes(classes, 0.0);

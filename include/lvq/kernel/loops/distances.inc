@@ -66,6 +66,20 @@ LVQ_TARGET T largest_gap(Cpu /*cpu*/, const T* a, const T* b, Index n) {
   return -least_of_lanes<T>(-high);
 }
 
+/// Returns the sum of exp((|a_j - b_j| - largest) / softness), and writes its terms with the sign of a_j -
+/// b_j.
+template <class T>
+LVQ_TARGET T soft_gaps(Cpu /*cpu*/, T* terms, const T* a, const T* b, T largest, T softness, Index n) {
+  Vector<T> sum = {};
+  for (Index i = 0; i < n; i += lanes<T>) {
+    const Vector<T> gap = load(a + i, n - i) - load(b + i, n - i);
+    const Vector<T> term = exponential<T>((magnitude<T>(gap) - largest) * (1 / softness));
+    store(terms + i, gap < 0 ? -term : term, n - i);
+    sum += n - i < lanes<T> ? magnitude<T>(load(terms + i, n - i)) : term;
+  }
+  return sum_of_lanes<T>(sum);
+}
+
 /// e = -lambda * direction, shortened where x + e would leave [low, high].
 /// Returns b.e, and b.direction over the entries that were not shortened.
 template <class T>

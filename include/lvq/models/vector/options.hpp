@@ -23,6 +23,7 @@ struct ClassifierOptions {
   std::optional<Box> box = {};
   ImageShape image = {};
   bool gaps = false;
+  std::optional<double> samples_per_prototype = {};
 
   /// Given prototypes are not saved: they are the start of a run that is over.
   void fields(const Archive& archive) {

@@ -42,9 +42,16 @@ void VectorModel<T>::codebook_fields(const Archive& archive) {
 template <class T>
 void VectorModel<T>::configure(const detail::TrainingSet<T>& data) {
   const Plan p = plan();
-  List<Index> classes = detail::prototype_classes(this->labels(), p.per_class, p.counts, data.size());
+  std::map<int, int> counts = p.counts;
+  const List<double> sizes = detail::class_sizes(data.classes, this->labels().size());
+  for (Index c = 0; p.samples_per_prototype && c < sizes.size(); ++c) {
+    const auto most = static_cast<double>(std::min<Index>(p.per_class, 1 << 30));
+    counts.try_emplace(this->labels()[c], static_cast<int>(std::clamp(
+                                              std::ceil(sizes[c] / *p.samples_per_prototype), 1.0, most)));
+  }
+  List<Index> classes = detail::prototype_classes(this->labels(), p.per_class, counts, data.size());
   if (p.is_given()) {
-    require(p.per_class == 1 && p.counts.empty() && p.start == Start::kmeans,
+    require(p.per_class == 1 && counts.empty() && p.start == Start::kmeans,
             "initial_prototypes replace prototypes_per_class, prototype_counts and start: leave those out");
     require(p.given.rows() == std::ssize(p.given_labels) && p.given.cols() == this->features(),
             "initial_prototypes is ", p.given.rows(), " x ", p.given.cols(), ", but there are ",

@@ -44,6 +44,7 @@ class VectorModel : public PrototypeModel<T> {
     const Matrix<T>& given;
     const std::vector<int>& given_labels;
     std::optional<Box> box;
+    std::optional<double> samples_per_prototype;
 
     bool is_given() const { return given.size() > 0 || !given_labels.empty(); }
   };
