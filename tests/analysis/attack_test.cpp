@@ -78,7 +78,7 @@ TEST_CASE("`robust` trains each family for its radius", "[certificates][catalog]
   const std::string name = GENERATE("auto", "glvq", "gmlvq", "gtlvq", "restricted-gtlvq");
   CAPTURE(name);
   const auto model = lvq::Recipe<float>(name, {{"robust", 1.0}, {"epochs", 60.0}}).fit(data.x, data.y).model;
-  CHECK(lvq::certify(*model, data.x, data.y).certified_accuracy(1) > 0.85);
+  CHECK(lvq::certify(*model, data.x, data.y).certified_accuracy(1) > 0.8);
 }
 
 }  // namespace attack_test

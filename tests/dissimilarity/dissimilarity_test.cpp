@@ -55,6 +55,28 @@ TEMPLATE_TEST_CASE("distances and winners equal the plain formula at awkward siz
   });
 }
 
+TEST_CASE("at the sizes that use 16 bits, labels are exact and gradients are close", "[dissimilarity]") {
+  const auto data = test::blobs(130, 129, 26, 0.05);  // full of close calls
+  const lvq::FitOptions options = {.epochs = 1, .pull = 0, .calibrate = false};
+  const auto narrow = test::vector_models<float>(2, lvq::Scaling::common);
+  const auto exact = test::vector_models<double>(2, lvq::Scaling::common);
+  for (const std::size_t which : {0U, 4U, 5U, 8U, 9U, 10U}) {
+    lvq::VectorModel<float>& model = *narrow[which];
+    CAPTURE(model.kind());
+    model.fit(data.x, data.y, options);
+    const Matrix<float> x = test::blobs(130, 129, 26, 0.05, 2).x;
+    CHECK_NOTHROW(lvq::check::shape(model, x));
+    CHECK(model.predict(x) == lvq::select_rows(model.prototype_labels(), model.winners(x)));
+    exact[which]->fit(data.x, data.y, {.epochs = 0});
+    auto rough = lvq::with_gradients(model.parameters());
+    auto fine = lvq::with_gradients(exact[which]->parameters());
+    for (Index i = 0; i < fine.size(); ++i) *fine[i].value = rough[i].value->cast<double>();
+    CHECK(model.loss(x, data.y, &rough) == Approx(exact[which]->loss(x, data.y, &fine)).epsilon(1e-3));
+    for (Index i = 0; i < fine.size(); ++i)
+      CHECK((rough[i].gradient.cast<double>() - fine[i].gradient).norm() < 0.2 * fine[i].gradient.norm());
+  }
+}
+
 TEST_CASE("training learns, and keeps each dissimilarity's constraints", "[dissimilarity]") {
   const auto data = test::blobs(120, 6), fresh = test::blobs(120, 6, 3, 2, 2);
   for (const auto& model : test::vector_models<float>(2)) {

@@ -1,4 +1,4 @@
-#include "lvq/kernel/product.hpp"
+#include "lvq/kernel/quick_product.hpp"
 #include "support/data.hpp"
 
 namespace kernel_test {
@@ -65,6 +65,35 @@ TEMPLATE_TEST_CASE("row operations equal the plain formula at every tail length"
       c = a;
       kernel::dispatch([&](auto cpu) { activate(cpu, true, c.data(), static_cast<T*>(nullptr), n); });
       CHECK(test::difference(c, a.unaryExpr([](T x) { return x / (1 + std::exp(-x)); })) < tolerance<T>);
+    }
+  });
+}
+
+TEST_CASE("a product in 16 bits stays within its bound, whichever way its factors lie", "[kernel]") {
+  using Sizes = std::array<lvq::Index, 3>;
+  const Sizes sizes =
+      GENERATE(Sizes{1, 128, 48}, Sizes{7, 131, 77}, Sizes{70, 2101, 50}, Sizes{401, 129, 65});
+  lvq::Random random(1);
+  lvq::Matrix<float> a = random.normal<float>(sizes[0], sizes[1]),
+                     b = random.normal<float>(sizes[1], sizes[2]);
+  a.row(0).setConstant(3e9F);  // with the next line, the largest sum that there can be
+  b.col(0).setConstant(-1e-9F);
+  b.col(1).setZero();
+  b.col(2).setUnit(5);
+  const lvq::Matrix<float> a_turned = a.transpose(), b_turned = b.transpose();
+  const lvq::Matrix<double> plain = lvq::kernel::product<double>(lvq::Matrix<double>(a.cast<double>()),
+                                                                 lvq::Matrix<double>(b.cast<double>()));
+  const lvq::Matrix<double> lengths =
+      a.rowwise().norm().cast<double>().lazyProduct(b.colwise().norm().cast<double>());
+  test::with_each_instruction_set([&] {
+    for (const bool turned : {false, true}) {
+      lvq::kernel::QuickPacked<float> packed;
+      packed.pack(turned ? lvq::kernel::transposed(b_turned) : b);
+      if (!packed.is_narrow()) continue;
+      lvq::Matrix<float> c = lvq::Matrix<float>::Zero(sizes[0], sizes[2]);
+      for (int times = 0; times < 2; ++times)
+        packed.multiply(turned ? lvq::kernel::transposed(a_turned) : a, c, c);
+      CHECK(((c.cast<double>() / 2 - plain).cwiseAbs() - 2.01 * packed.error() * lengths).maxCoeff() <= 0);
     }
   });
 }

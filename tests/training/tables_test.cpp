@@ -58,7 +58,7 @@ TEST_CASE("options move the decision, and the probabilities stay true to the sha
   const auto plain = with({}), costly = with({{"costs", "1=4"}}), strict = with({{"threshold", 0.2}});
   const lvq::Matrix<double> p = lvq::class_probabilities(*plain, fresh.x);
   CHECK(p.col(1).mean() == Approx(0.1).margin(0.025));
-  CHECK(lvq::class_probabilities(*costly, fresh.x) == p);
+  CHECK(test::difference(lvq::class_probabilities(*costly, fresh.x), p) < 1e-5);
   CHECK(costly->predict(fresh.x) == strict->predict(fresh.x));
   const lvq::List<int> labels = strict->predict(fresh.x);
   Index agreeing = 0;

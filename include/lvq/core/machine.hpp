@@ -39,7 +39,7 @@ inline std::string file_start(const std::string& path) {
     if (!unified && controllers.find(",cpu,") == std::string::npos) continue;
     for (std::string path = line.substr(second + 1) + '/'; path.find('/') != std::string::npos;) {
       path.resize(path.rfind('/'));
-      const std::string prefix = root + (unified ? "" : "/cpu") + path + "/cpu.";
+      const std::string prefix = std::string(root).append(unified ? "" : "/cpu").append(path).append("/cpu.");
       const std::string text =
           unified ? file_start(prefix + "max")
                   : file_start(prefix + "cfs_quota_us") + file_start(prefix + "cfs_period_us");

@@ -32,6 +32,9 @@ struct MetricStart {
   FunctionRef<Matrix<T>(Index)> members;
   FunctionRef<Matrix<T>()> samples;  ///< training samples of all classes
   Random random;
+  /// Each class has one prototype and a pull leads back to the start, which should therefore decide as the
+  /// prototypes alone do.
+  bool neutral = false;
 };
 
 /// Where tangents and matrices of limited rank start.

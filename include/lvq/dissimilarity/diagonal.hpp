@@ -40,6 +40,8 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
     points_.assign(weighted);
   }
 
+  void finish(ConstView<T> /*prototypes*/) { points_.finish(weighted_.view()); }
+
   Index code_size() const { return this->features(); }
   void encode(ConstView<T> samples, View<T> codes) const {
     detail::parallel_each(samples.rows, samples.cols, [&](Index i) {

@@ -51,7 +51,10 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
     });
   }
 
-  void finish(ConstView<T> prototypes) { q_.finish(prototypes); }
+  void finish(ConstView<T> prototypes) {
+    packed_.pack_exactly(kernel::transposed(q_.values()));
+    q_.finish(prototypes);
+  }
 
   Index code_size() const { return q_.count() * q_.rank(); }
 
@@ -62,13 +65,15 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
   /// All projections Q_k x come from one product.
   void distances(const Block<T>& block) const {
     packed_.multiply(block.samples, block.codes);
+    compare_projections(block);
+  }
 
-    detail::parallel_each(block.samples.rows, offsets_.size() + this->features(), [&](Index i) {
-      T* const row = block.distances.row(i);
-      kernel::dispatch([&](auto cpu) {
-        projected_distances(cpu, row, block.codes.row(i), owner_.data(), ConstView<T>(offsets_));
-      });
-    });
+  bool screen(const Block<T>& block) const {
+    if (!packed_.is_narrow()) return false;
+    packed_.multiply_narrow(block.samples, block.codes);
+    compare_projections(block);
+    q_.bound_rough_screen(block, packed_.error());
+    return true;
   }
 
   void bound_rounding(const Block<T>& block) const { q_.bound_rounding(block); }
@@ -117,11 +122,20 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
   MetricShape shape() const { return {.matrices = unstack(q_.values(), q_.count()), .owner = owner_}; }
 
  private:
+  void compare_projections(const Block<T>& block) const {
+    detail::parallel_each(block.samples.rows, offsets_.size() + this->features(), [&](Index i) {
+      kernel::dispatch([&](auto cpu) {
+        projected_distances(cpu, block.distances.row(i), block.codes.row(i), owner_.data(),
+                            ConstView<T>(offsets_));
+      });
+    });
+  }
+
   Options options_;
   detail::MatrixStack<T> q_;
   List<Index> owner_;  // each prototype's matrix
 
-  kernel::Packed<T> packed_;
+  kernel::QuickPacked<T> packed_;
   Matrix<T> offsets_;  // Q_k w_k
 };
 

@@ -104,8 +104,8 @@ class MatrixStack {
 
   void finish(ConstView<T> prototypes) {
     longest_ = longest_row(prototypes);
-    rounding_ =
-        rounding_bound<T>(features_ + 4) * longest_row(ConstView<T>(values_).reshaped(rank_ * features_));
+    size_ = longest_row(ConstView<T>(values_).reshaped(rank_ * features_));
+    rounding_ = rounding_bound<T>(features_ + 4) * size_;
   }
 
   /// How far the computed Qx may be off: coordinate j by rounding_bound(n) |q_j| |x|, so all by that with
@@ -122,11 +122,25 @@ class MatrixStack {
     }
   }
 
+  /// After products whose factors were each off by the share `error`. If every root of a distance is off by e
+  /// at most, the nearest prototype's lies within 2 e of the least, and so its square within 4 e (root + e).
+  void bound_rough_screen(const Block<T>& block, T error) const {
+    constexpr T tiny = kernel::Words::least_length;
+    for (Index i = 0; i < block.samples.rows; ++i) {
+      const T length = std::sqrt(kernel::squared_norm(block.samples.row(i), features_)) + tiny;
+      const T root = std::sqrt(kernel::least(block.distances.row(i), block.distances.cols));
+      const T rough =
+          drift(length + longest_) + error * (2 + error) * length * (size_ + tiny * static_cast<T>(rank_));
+      const T off = rough + 2 * rounding_bound<T>(rank_ + 4) * (root + rough);
+      block.slack[i] = 2 * off * (root + off) + underflow_bound<T>;
+    }
+  }
+
  private:
   Matrix<T> values_;
   Index count_ = 0, rank_ = 0, features_ = 0;
   double regularization_ = 0;
-  T longest_ = 0, rounding_ = 0;
+  T longest_ = 0, size_ = 0, rounding_ = 0;  // of the prototypes; |Q|
 };
 
 }  // namespace lvq::detail

@@ -53,12 +53,15 @@ class ProjectedDistance : public DissimilarityBase<ProjectedDistance<T, angular>
 
   void prepare(ConstView<T> prototypes) {
     packed_.pack(kernel::transposed(q_.values()));
-    const View<T> projected = projected_.shape(prototypes.rows, code_size());
-    encode(prototypes, projected);
-    points_.assign(projections(projected));
+    project_prototypes(prototypes);
   }
 
   void finish(ConstView<T> prototypes) {
+    if (packed_.is_narrow()) {
+      packed_.pack_exactly(kernel::transposed(q_.values()));
+      project_prototypes(prototypes);
+    }
+    points_.finish(projections(projected_.view()));
     q_.finish(prototypes);
     if constexpr (!angular) screen_.assign(q_.values(), prototypes);
   }
@@ -129,12 +132,12 @@ class ProjectedDistance : public DissimilarityBase<ProjectedDistance<T, angular>
       backward.samples.copy_to(inputs);
       for (Index i = 0; i < won.rows; ++i)
         std::copy_n(backward.prototypes.row(winners[i]), features, won.row(i));
-      kernel::multiply_add(kernel::transposed(slopes), inputs, gradient);
+      kernel::multiply_add_quickly(kernel::transposed(slopes), inputs, gradient);
     }
     if (!backward.sample_gradient.empty())
       kernel::multiply_add(slopes.middle_rows(0, n), q_[0], backward.sample_gradient);
     if (backward.prototype_gradient.empty()) return;
-    kernel::multiply(slopes.middle_rows(n, won.rows), q_[0], won);
+    kernel::multiply_by_slices<T>(slopes.middle_rows(n, won.rows), q_[0], won);
     for (Index i = 0; i < won.rows; ++i)
       kernel::add_scaled(backward.prototype_gradient.row(winners[i]), T{1}, won.row(i), features);
   }
@@ -158,10 +161,16 @@ class ProjectedDistance : public DissimilarityBase<ProjectedDistance<T, angular>
  private:
   ConstView<T> projections(ConstView<T> codes) const { return codes.middle_cols(0, q_.rank()); }
 
+  void project_prototypes(ConstView<T> prototypes) {
+    const View<T> projected = projected_.shape(prototypes.rows, code_size());
+    encode(prototypes, projected);
+    points_.assign(projections(projected));
+  }
+
   Options options_;
   detail::MatrixStack<T> q_;
 
-  kernel::Packed<T> packed_;
+  kernel::QuickPacked<T> packed_;
   detail::Buffer<T> projected_;  // the prototypes' codes
   detail::PointSet<T> points_;
   detail::LinearScreen<T> screen_;

@@ -21,7 +21,10 @@ class SquaredEuclidean : public DissimilarityBase<SquaredEuclidean<T>, T> {
   explicit SquaredEuclidean(Options /*options*/ = {}) {}
 
   void prepare(ConstView<T> prototypes) { points_.assign(prototypes); }
-  void finish(ConstView<T> prototypes) { search_.assign(prototypes); }
+  void finish(ConstView<T> prototypes) {
+    points_.finish(prototypes);
+    search_.assign(prototypes);
+  }
 
   T distance(const T* x, const T* w, Index /*k*/, T* /*scratch*/) const {
     return kernel::squared_distance(x, w, this->features());
@@ -30,7 +33,10 @@ class SquaredEuclidean : public DissimilarityBase<SquaredEuclidean<T>, T> {
     points_.distances(block.samples, block.prototypes, block.distances, block.slack);
   }
   bool screen(const Block<T>& block) const {
-    return search_.distances(block.samples, block.prototypes, block.distances, block.slack);
+    if (search_.distances(block.samples, block.prototypes, block.distances, block.slack)) return true;
+    if (points_.can_be_rough())
+      points_.distances(block.samples, block.prototypes, block.distances, block.slack, true);
+    return points_.can_be_rough();
   }
 
   static void add_gradients(const Backward<T>& backward) {

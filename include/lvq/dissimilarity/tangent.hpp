@@ -48,10 +48,13 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
   void start(const MetricStart<T>& start) {
     bases_.resize(count_ * r_, this->features());
     if (restricted) bounds_.resize(count_, r_);
+    const bool shared = start.neutral && options_.start == Directions::principal;
+    const Matrix<T> common = shared ? common_basis(start) : Matrix<T>();
     detail::parallel_for(count_, 1, [&](Index k, Index /*end*/) {
       Random random = start.random.fork(k);
       const Matrix<T> members = centred_on(start.members(k), start.prototypes.row(k));
-      const Matrix<T> basis = options_.start == Directions::principal
+      const Matrix<T> basis = shared ? common
+                              : options_.start == Directions::principal
                                   ? principal_directions(members, r_, random)
                                   : detail::random_orthonormal<T>(r_, this->features(), random);
       bases_.middleRows(k * r_, r_) = basis;
@@ -109,6 +112,8 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
   /// that miss being orthonormal by a defect move theta by that times s, and so the square by twice that
   /// times s^2.
   void finish(ConstView<T> prototypes) {
+    points_.finish(prototypes);
+    packed_.pack_exactly(kernel::transposed(bases_));
     List<T> defects(count_);
     detail::parallel_each(count_, r_ * r_ * prototypes.cols,
                           [&](Index k) { defects[k] = detail::orthonormality_defect(rows_of(k)); });
@@ -117,6 +122,7 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
         2 * std::sqrt(static_cast<T>(r_)) * detail::rounding_bound<T>(prototypes.cols + 4) + 2 * defect;
     rounding_ = off * (2 + off) * (1 + defect) + 2 * detail::rounding_bound<T>(2 * r_ + 8);
     longest_ = detail::longest_row(prototypes);
+    roughness_ = (1 + defect) * packed_.error() * (1 + (1 + packed_.error()) * std::sqrt(static_cast<T>(r_)));
   }
 
   Index code_size() const { return count_ * r_; }
@@ -135,12 +141,21 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
   void distances(const Block<T>& block) const {
     points_.distances(block.samples, block.prototypes, block.distances, block.slack);
     packed_.multiply(block.samples, block.codes, kernel::repeated(offsets_.data()));
-    detail::parallel_each(block.samples.rows, 4 * block.codes.cols, [&](Index i) {
-      const ConstView<T> theta(block.codes.row(i), count_, r_);
-      kernel::dispatch([&](auto cpu) {
-        subtract_spans(cpu, block.distances.row(i), theta, restricted ? bounds_.data() : nullptr);
-      });
-    });
+    detail::parallel_each(block.samples.rows, 4 * block.codes.cols, [&](Index i) { take_spans(block, i); });
+  }
+
+  /// If theta is off by e, a spanned square f is by e (2 sqrt(f) + e).
+  bool screen(const Block<T>& block) const {
+    if (!packed_.is_narrow()) return false;
+    points_.distances(block.samples, block.prototypes, block.distances, block.slack, true);
+    packed_.multiply_narrow(block.samples, block.codes, kernel::repeated(offsets_.data()));
+    for (Index i = 0; i < block.samples.rows; ++i) {
+      const T length = std::sqrt(kernel::squared_norm(block.samples.row(i), this->features())) +
+                       kernel::Words::least_length;
+      const T off = roughness_ * length, reach = length + longest_;
+      block.slack[i] += off * (2 * std::sqrt(take_spans(block, i)) + 2 * off) + rounding_ * reach * reach;
+    }
+    return true;
   }
 
   void bound_rounding(const Block<T>& block) const {
@@ -206,6 +221,33 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
 
  private:
   ConstView<T> rows_of(Index k) const { return ConstView<T>(bases_).middle_rows(k * r_, r_); }
+  /// The directions in which all classes vary most, apart from those between the prototypes. A class's own
+  /// would follow its noise, or its wrongly labelled members.
+  Matrix<T> common_basis(const MetricStart<T>& start) const {
+    const Index n = this->features(), each = detail::ceil_div(2048, count_);
+    Random random = start.random.fork(-1);
+    const Matrix<T> points = start.prototypes.copy();
+    const Matrix<T> between = principal_directions(centred_on(points, detail::mean_row(points).data()),
+                                                   std::min({count_ - 1, n - r_, Index{32}}), random);
+    Matrix<T> pooled(count_ * each, n);
+    Index rows = 0;
+    for (Index k = 0; k < count_; ++k) {
+      const Matrix<T> members = start.members(k);
+      for (Index i = 0; i < std::min(each, members.rows()); ++i) {
+        kernel::difference(&pooled(rows, 0), T{1}, &members(i, 0), &points(k, 0), n);
+        detail::project_out(&pooled(rows++, 0), between);
+      }
+    }
+    return principal_directions(ConstView<T>(pooled).middle_rows(0, rows).copy(), r_, random);
+  }
+
+  /// Returns the largest that it took off.
+  T take_spans(const Block<T>& block, Index i) const {
+    const ConstView<T> theta(block.codes.row(i), count_, r_);
+    return kernel::dispatch([&](auto cpu) {
+      return subtract_spans(cpu, block.distances.row(i), theta, restricted ? bounds_.data() : nullptr);
+    });
+  }
   T clamped(T theta, Index k, Index j) const {
     return restricted ? std::max(-bounds_(k, j), std::min(theta, bounds_(k, j))) : theta;
   }
@@ -217,9 +259,11 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
   Matrix<T> bounds_;
 
   detail::PointSet<T> points_;
-  kernel::Packed<T> packed_;
+  kernel::QuickPacked<T> packed_;
   List<T> offsets_;  // -B w
   T rounding_ = 0, longest_ = 0;
+  T roughness_ =
+      0;  // of theta by |x|: B keeps the error of x as short as it is, and each of its r rows adds its own
 };
 
 template <class T>

@@ -34,7 +34,16 @@ struct Operand {
 };
 
 /// How entry (i, j) of a "product" combines row i with column j.
-enum class Fold { sum_of_products, sum_of_gaps, largest_gap };
+enum class Fold { sum_of_products, sum_of_gaps, largest_gap, sum_of_words };
+
+/// For Fold::sum_of_words, where each entry's bits are two 16-bit integers: what a step of those is worth.
+struct Words {
+  static constexpr float length = 32000;  ///< of a rounded vector, in steps
+  static constexpr float least_length =
+      1e-15F;  ///< a shorter vector is taken to have this, so that no square underflows
+
+  const float *row_steps = nullptr, *column_steps = nullptr;
+};
 
 /// Adam's constants for one step, with the bias corrections folded into `rate` and `epsilon`.
 template <class T>

@@ -65,6 +65,14 @@ inline std::atomic<InstructionSet> active_set = best_instruction_set();
 
 inline InstructionSet instruction_set() { return active_set.load(std::memory_order_relaxed); }
 
+/// Whether the active set has 16-bit products.
+inline bool multiplies_words() {
+#if defined(__x86_64__)
+  if (instruction_set() == InstructionSet::avx512) return __builtin_cpu_supports("avx512vnni");
+#endif
+  return instruction_set() == InstructionSet::avx2;
+}
+
 /// For tests and benchmarks: later work uses this set. Call it while no other thread uses the library.
 inline void use_instruction_set(InstructionSet set) {
   require(set <= best_instruction_set(), "this processor lacks the instruction set");

@@ -29,7 +29,11 @@ ConstView<T> repeated(const T* row) {
 template <class T>
 class Packed {
  public:
+  /// Gives some columns of a factor, perhaps in the memory that it is lent.
+  using Columns = FunctionRef<Operand<T>(Index left, Index width, detail::Buffer<T>& memory)>;
+
   void pack(const Operand<T>& b) { lay_out(b, 0); }
+  void pack(Index depth, Index cols, Columns columns) { lay_out(depth, cols, 0, columns); }
 
   /// As pack(), but reads full panels where they are, which is faster for a few rows. `b` must stay alive.
   void borrow(const Operand<T>& b) { lay_out(b, b.col_step == 1 ? b.cols : 0); }
@@ -37,7 +41,7 @@ class Packed {
   /// c = start + a * this. `start` may be empty, c itself, or repeated(row). Each entry is summed in the
   /// order of k, so it does not depend on the other rows or on the threads.
   template <Fold fold = Fold::sum_of_products>
-  void multiply(const Operand<T>& a, View<T> c, ConstView<T> start = {}) const {
+  void multiply(const Operand<T>& a, View<T> c, ConstView<T> start = {}, const Words& words = {}) const {
     constexpr Index deepest = 1024;  // a slice of a panel stays in the second-level cache,
     constexpr Index tallest = 192;   // beside this many rows of a
     constexpr Index task_rows = 24;  // a multiple of every tile's height
@@ -51,14 +55,23 @@ class Packed {
         const ConstView<T> from =
             start.data != nullptr ? ConstView<T>(&start(top, left), 0, 0, start.stride) : start;
         const View<T> to(&c(top, left), height, std::min(width_, cols_ - left), c.stride);
+        const Words own =
+            fold == Fold::sum_of_words ? Words{words.row_steps + top, words.column_steps + left} : words;
         dispatch(
             [&](auto cpu) {
               multiply_panel(cpu, std::integral_constant<Fold, fold>{}, a.block(top, k, height, depth),
-                             panel(p).middle_rows(k, depth), from, to);
+                             panel(p).middle_rows(k, depth), from, to, own);
             },
             set_);
       };
       const bool alone = ThreadLimit::current() == 1 || c.rows * depth * cols_ < (1 << 19);
+      // Under a small factor, threads share out the rows of c, as they do in whatever comes next.
+      if (!alone && c.rows > 2 * tallest && depth * cols_ <= (1 << 17)) {
+        detail::parallel_for(c.rows, 2 * task_rows, [&](Index top, Index end) {
+          for (Index p = 0; p < panels_; ++p) run(top, end - top, p);
+        });
+        continue;
+      }
       for (Index top = 0; top < c.rows; top += tallest) {
         const Index height = std::min(tallest, c.rows - top), blocks = detail::ceil_div(height, task_rows);
         if (alone) {
@@ -75,6 +88,13 @@ class Packed {
 
  private:
   void lay_out(const Operand<T>& b, Index readable_cols) {
+    source_ = b;
+    lay_out(b.rows, b.cols, readable_cols, [&](Index left, Index width, detail::Buffer<T>& /*memory*/) {
+      return b.block(0, left, b.rows, width);
+    });
+  }
+
+  void lay_out(Index depth, Index cols, Index readable_cols, Columns columns) {
     set_ = instruction_set();
     dispatch(
         [&](auto cpu) {
@@ -82,9 +102,8 @@ class Packed {
           width_ = cpu.tile_vectors * lanes_;
         },
         set_);
-    source_ = b;
-    depth_ = b.rows;
-    cols_ = b.cols;
+    depth_ = depth;
+    cols_ = cols;
     panels_ = detail::ceil_div(cols_, width_);
     borrowed_ =
         readable_cols % lanes_ == 0 ? detail::ceil_div(readable_cols, width_) : readable_cols / width_;
@@ -92,7 +111,8 @@ class Packed {
     if (storage.rows == 0) return;
     detail::parallel_each(storage.rows, storage.cols, [&](Index i) {
       const Index p = borrowed_ + i, left = p * width_;
-      const Operand<T> part = b.block(0, left, depth_, std::min(width_, cols_ - left));
+      detail::Buffer<T> memory;
+      const Operand<T> part = columns(left, std::min(width_, cols_ - left), memory);
       dispatch([&](auto cpu) { pack_panel(cpu, part, View<T>(storage.row(i), depth_, padded_width(p))); },
                set_);
     });
@@ -129,6 +149,22 @@ void multiply(const std::type_identity_t<Operand<T>>& a, const std::type_identit
     packed.pack(b);
   }
   packed.multiply(a, c, start);
+}
+
+/// c = a * b for a few rows of a, and a large b whose rows the threads share out, as they do when they train
+/// it.
+template <class T>
+void multiply_by_slices(ConstView<T> a, ConstView<T> b, View<T> c) {
+  constexpr Index slice = 96;
+  if (a.rows > 24 || b.rows < 4 * slice) return multiply(a, b, c);
+  detail::Buffer<T> parts(detail::ceil_div(b.rows, slice) * c.rows, c.cols);
+  detail::parallel_for(b.rows, slice, [&](Index begin, Index end) {
+    multiply(a.middle_cols(begin, end - begin), b.middle_rows(begin, end - begin),
+             parts.view().middle_rows(begin / slice * c.rows, c.rows));
+  });
+  parts.view().middle_rows(0, c.rows).copy_to(c);
+  for (Index i = c.rows; i < parts.view().rows; ++i)
+    add_scaled(c.row(i % c.rows), T{1}, parts.view().row(i), c.cols);
 }
 
 /// c += a * b

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "lvq/kernel/product.hpp"
+#include "lvq/kernel/quick_product.hpp"
 #include "lvq/linalg/rounding.hpp"
 
 namespace lvq::detail {
@@ -32,13 +32,24 @@ class PointSet {
     rounding_ = rounding_bound<T>(points.cols + 16);
   }
 
+  /// Until this call, distances() may be quick and rough.
+  void finish(ConstView<T> points) {
+    if (!kernel::narrow(points.rows, points.cols)) packed_.pack_exactly(kernel::transposed(points));
+  }
+  bool can_be_rough() const { return packed_.is_narrow(); }
+
   /// The terms cancel, so slack[i] receives how far sample i's distances may be off. No term passes more than
   /// n + 4 roundings, and their magnitudes sum to |x|^2 + 2 |x| |w| + 2 |w|^2 <= 2 |x|^2 + 3 |w|^2. The other
   /// 12 cover samples and points whose entries were rounded twice on their way here.
-  void distances(ConstView<T> samples, ConstView<T> points, View<T> out, T* slack) const {
+  void distances(ConstView<T> samples, ConstView<T> points, View<T> out, T* slack, bool rough = false) const {
     const bool in_place = kernel::narrow(points.rows, points.cols);
     const ConstView<T> start = kernel::repeated(offsets_.data());
-    if (!in_place) packed_.multiply(samples, out, start);
+    rough = !in_place && packed_.is_narrow() && (rough || !packed_.is_exact());
+    if (!in_place)
+      rough ? packed_.multiply_narrow(samples, out, start) : packed_.multiply(samples, out, start);
+    const T roughness = rough ? 2 * packed_.error() * (2 + packed_.error()) *
+                                    (std::sqrt(largest_square_) + kernel::Words::least_length)
+                              : 0;
     parallel_for(samples.rows, 12 * grain_for(12 * (samples.cols + out.cols)), [&](Index begin, Index end) {
       if (in_place) {
         kernel::multiply(samples.middle_rows(begin, end - begin), kernel::transposed(points),
@@ -48,6 +59,7 @@ class PointSet {
         const T square = kernel::squared_norm(samples.row(i), samples.cols);
         kernel::dispatch([&](auto cpu) { complete_squares(cpu, out.row(i), square, out.cols); });
         slack[i] = rounding_ * (2 * square + 3 * largest_square_) + underflow_bound<T>;
+        if (rough) slack[i] += roughness * (std::sqrt(square) + kernel::Words::least_length);
       }
     });
   }
@@ -67,7 +79,7 @@ class PointSet {
   }
 
  private:
-  kernel::Packed<T> packed_;
+  kernel::QuickPacked<T> packed_;
   List<T> offsets_;  // -|w|^2 / 2
   T largest_square_ = 0;
   T rounding_ = 0;

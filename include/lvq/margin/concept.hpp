@@ -68,7 +68,8 @@ struct MarginValue {
 /// What a margin's own parameters may start from; start() returns their values.
 struct MarginStart {
   double usual_gap = 1;  ///< the mean of |d+ - d-| at the start
-  /// Each class's share of the samples, if the decision will weigh the classes; else empty.
+  /// Each class's share of the samples, if the decision will weigh the classes; else empty. The parameters
+  /// are then not learned.
   std::vector<double> shares = {};
 };
 

@@ -2,7 +2,8 @@
 
 // The negated log-likelihood of the sample's class under p(c) ~ exp(b_c - t d_c), as in cross-entropy LVQ
 // (Villmann et al. 2018). With `mixture`, every prototype of a class adds its term, as in RSLVQ (Seo and
-// Obermayer 2003). The sharpness t is learned, and on tables the offsets b too. It is a loss as it is, so the
+// Obermayer 2003). The sharpness t is learned. On a table it keeps its start, so that inner folds and the
+// final fit share a scale, and b is the logarithm of each class's share. It is a loss as it is, so the
 // squashing must be left at its default.
 //
 //     lvq::Gmlvq<float, lvq::Softplus, lvq::Adam, lvq::Likelihood> model;
@@ -47,7 +48,6 @@ struct Likelihood {
       if (contest.classes[k] == own) excess -= mixture ? std::exp(exponent(k) - own_highest) / right : 1;
       slope[k] = -t * excess;
       if (!contest.parameters.empty()) slope[contest.prototypes] += slope[k] * contest.distances[k];
-      if (offsets) slope[contest.prototypes + 1 + contest.classes[k]] += excess;
     });
     return highest - own_highest + std::log(all / right);
   }

@@ -6,6 +6,23 @@
 
 namespace lvq::detail {
 
+/// Rests a shortcut for some blocks after it has failed to pay. No result depends on it, so threads may race.
+class Pause {
+ public:
+  Pause() = default;
+  Pause(const Pause& /*other*/) noexcept {}
+  Pause& operator=(const Pause& /*other*/) noexcept { return *this; }
+  ~Pause() = default;
+
+  void begin() { left_.store(32, std::memory_order_relaxed); }
+  bool is_over() {
+    return left_.load(std::memory_order_relaxed) <= 0 || left_.fetch_sub(1, std::memory_order_relaxed) <= 0;
+  }
+
+ private:
+  std::atomic<int> left_ = 0;
+};
+
 /// Labelled prototypes under a dissimilarity, in the space where they are compared. It takes the fast path,
 /// which bounds its own rounding, and settles the calls that are closer than that by the plain formula, in
 /// double.
@@ -80,21 +97,25 @@ class Codebook {
     }
   }
 
-  /// The prototype that decides each sample.
-  void decide(const Block<T>& block, Index* winners) const {
-    if (!rule_.plain() || !bounds_itself_ || !metric->screen(block)) {
+  /// The prototype that decides each sample; with `any_of_its_class`, another of the same class will do.
+  void decide(const Block<T>& block, Index* winners, bool any_of_its_class = false) const {
+    const bool screened = rule_.plain() && bounds_itself_ && pause_.is_over() && metric->screen(block);
+    if (!screened) {
       metric->encode(block.samples, block.codes);
       metric->distances(block);
       bound_rounding(block);
     }
-    for (Index i = 0; i < block.samples.rows; ++i) winners[i] = settle(block, i);
+    Index retaken = 0;
+    for (Index i = 0; i < block.samples.rows; ++i) winners[i] = settle(block, i, any_of_its_class, retaken);
+    // A lone distance in double costs as much as a screen saves on about eight.
+    if (screened && block.samples.rows > 32 && 8 * retaken > block.samples.rows * size()) pause_.begin();
   }
 
   /// Both of these.
   void measure_and_decide(const Block<T>& block, Index* winners) const {
     measure(block);
     bound_rounding(block);
-    for (Index i = 0; i < block.samples.rows; ++i) winners[i] = settle(block, i);
+    for (Index i = 0, retaken = 0; i < block.samples.rows; ++i) winners[i] = settle(block, i, false, retaken);
   }
 
   /// The least of a sample's distances within each class.
@@ -145,17 +166,20 @@ class Codebook {
     }
   }
 
-  Index settle(const Block<T>& block, Index i) const {
+  Index settle(const Block<T>& block, Index i, bool any_of_its_class, Index& retaken) const {
     const T* const row = block.distances.row(i);
     const T slack = block.slack[i];
     if (rule_.plain()) {
       const T least = kernel::least(row, size()),
               limit = least + 2 * slack + std::abs(least) * std::numeric_limits<T>::epsilon();
-      const Index only = kernel::only_one_at_most(row, size(), limit);
-      return only >= 0 ? only : closest_of(block, i, [&](Index k) { return !(row[k] > limit); });
+      const Index first = kernel::first_at_most(row, size() - 1, limit);
+      const Index next = any_of_its_class ? starts_[classes()[first] + 1] : first + 1;
+      if (kernel::first_at_most(row + next, size() - next, limit) == size() - next) return first;
+      kernel::for_each_at_most(row, size(), limit, [&](Index /*k*/) { ++retaken; });
+      return closest_of(block, i, [&](Index k) { return !(row[k] > limit); });
     }
-    double ceiling = infinity,
-           second = infinity;  // the least cost at its highest, and the next at its lowest
+    // The least cost at its highest, and the next at its lowest.
+    double ceiling = infinity, second = infinity;
     Index best = 0;
     for (Index c = 0; c + 1 < starts_.size(); ++c) {
       const double highest = rule_.cost(c, double{least_of_class(row, c)} + slack);
@@ -208,6 +232,7 @@ class Codebook {
   Decision::Rule rule_;
   std::shared_ptr<const PlainMetric> plain_;
   bool bounds_itself_ = true;
+  mutable Pause pause_;  // of the screen
 };
 
 }  // namespace lvq::detail

@@ -69,7 +69,7 @@ template <class T>
 void PrototypeModel<T>::compute_classes(const Samples<T>& x, int* out) const {
   for_each_block(x, [&](Index first, const Block<T>& block) {
     Index decided[most_block_rows];
-    codebook_.decide(block, decided);
+    codebook_.decide(block, decided, true);
     for (Index i = 0; i < block.samples.rows; ++i)
       out[first + i] = static_cast<int>(codebook_.classes()[decided[i]]);
   });

@@ -149,7 +149,8 @@ class Fit {
       tuning.held_out = held_out_of(model, call_.rows());
       tuning.decision = fit_decision(tuning.held_out, call_.plain_calibration(state), state.decision);
     }
-    state.decision = tuning.decision;
+    state.decision =
+        tuning.weighs_classes ? carried_over(tuning, held_out_of(model, call_.rows())) : tuning.decision;
     const List<double> usual = tuning.weighs_classes
                                    ? class_factors(call_.rows(), state.labels, call_.options)
                                    : stakes_of_nearest(state.decision);

@@ -80,7 +80,8 @@ class Starter {
 
   /// Starts the metric, offering it each prototype's share of its class.
   template <class D>
-  void start_metric(D& metric, ConstView<T> prototypes, const List<Index>& classes) const {
+  void start_metric(D& metric, ConstView<T> prototypes, const List<Index>& classes,
+                    bool neutral = false) const {
     constexpr Index most = 1024;
     const List<Index> starts = class_starts(classes);
     List<List<Index>> shares(prototypes.rows);
@@ -97,7 +98,7 @@ class Starter {
       Random random = random_.fork(-3);
       return data_.sample(indices(data_.size()), 4 * most, random);
     };
-    metric.start(MetricStart<T>{prototypes, members, samples, random_.fork(-1)});
+    metric.start(MetricStart<T>{prototypes, members, samples, random_.fork(-1), neutral});
   }
 
  private:

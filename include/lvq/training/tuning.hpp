@@ -188,6 +188,17 @@ Tuning walk(InnerFits<T>& fits, const List<double>& pulls, double first_share, C
   return best;
 }
 
+/// The inner folds' decision for the final model, whose distances to its own training rows are given. Those
+/// rows should do better than held-out ones. If they do not, its distances differ from the inner models', and
+/// the decision is fitted to them, with a sharpness that is lowered by how much they flatter.
+[[gnu::cold]] inline Decision carried_over(const Tuning& tuning, const HeldOut& own) {
+  if (score(own, tuning.decision).log_loss <= tuning.score.log_loss) return tuning.decision;
+  Decision refitted = fit_decision(own, Calibration::free);
+  const double share = std::clamp(score(own, refitted).log_loss / tuning.score.log_loss, 0.01, 1.0);
+  refitted.sharpness = refitted.sharpness.value_or(1) * std::pow(share, 0.25);
+  return refitted;
+}
+
 inline List<double> searched_pulls() { return {256, 64, 16, 4, 1, 0.25}; }
 
 }  // namespace lvq::detail

@@ -7,3 +7,4 @@
 #include "lvq/kernel/loops/cells.inc"
 #include "lvq/kernel/loops/distances.inc"
 #include "lvq/kernel/loops/product.inc"
+#include "lvq/kernel/loops/words.inc"

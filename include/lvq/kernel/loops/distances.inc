@@ -18,9 +18,10 @@ LVQ_TARGET void projected_distances(Cpu /*cpu*/, T* out, const T* projections, c
 }
 
 /// Takes from out[k] what a set-prototype spans: |theta|^2, less the square of theta's excess over the
-/// bounds, if there are any.
+/// bounds, if there are any. Returns the most that it took.
 template <class T>
-LVQ_TARGET void subtract_spans(Cpu /*cpu*/, T* out, ConstView<T> theta, const T* bounds) {
+LVQ_TARGET T subtract_spans(Cpu /*cpu*/, T* out, ConstView<T> theta, const T* bounds) {
+  T most = 0;
   for (Index k = 0, n = theta.cols; k < theta.rows; ++k) {
     Vector<T> inside = {};
     for (Index i = 0; i < n; i += lanes<T>) {
@@ -30,8 +31,11 @@ LVQ_TARGET void subtract_spans(Cpu /*cpu*/, T* out, ConstView<T> theta, const T*
       const Vector<T> excess = larger(Vector<T>{}, magnitude<T>(t) - load(bounds + k * n + i, n - i));
       inside -= excess * excess;
     }
-    out[k] = std::max(out[k] - sum_of_lanes<T>(inside), T{0});
+    const T spanned = sum_of_lanes<T>(inside);
+    out[k] = std::max(out[k] - spanned, T{0});
+    most = std::max(most, spanned);
   }
+  return most;
 }
 
 /// out += 2 sum of weight * (w - sample) over the pairs, summed in registers.

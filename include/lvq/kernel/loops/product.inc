@@ -4,12 +4,24 @@
 template <Fold fold, class T>
 LVQ_INLINE Vector<T> fold_in(Vector<T> sum, Vector<T> a, Vector<T> b) {
   if constexpr (fold == Fold::sum_of_products) return sum + a * b;
+  if constexpr (fold == Fold::sum_of_words) return add_word_products(sum, a, b);
   if constexpr (fold == Fold::sum_of_gaps) return sum + magnitude<T>(a - b);
   return larger(sum, magnitude<T>(a - b));
 }
 
+/// No arithmetic may touch a word's bits.
+template <Fold fold, class T>
+LVQ_INLINE Vector<T> broadcast(const T* entry) {
+  if constexpr (fold != Fold::sum_of_words) return splat(*entry);
+  std::int32_t word = 0;
+  std::memcpy(&word, entry, sizeof(word));
+  return reinterpret_cast<Vector<T>>(word + Integers<T>{});
+}
+
 template <Fold fold, int vectors, class T>
-LVQ_TARGET void tiles(const Operand<T>& a, ConstView<T> panel, ConstView<T> start, View<T> c) {
+LVQ_TARGET void tiles(const Operand<T>& a, ConstView<T> panel, ConstView<T> start, View<T> c,
+                      const Words& words) {
+  constexpr bool whole = fold == Fold::sum_of_words;
   constexpr int height = Cpu::tile_rows(vectors);
   const Index last_lanes = c.cols - (vectors - 1) * lanes<T>;
   for (Index top = 0; top < c.rows; top += height) {
@@ -19,7 +31,7 @@ LVQ_TARGET void tiles(const Operand<T>& a, ConstView<T> panel, ConstView<T> star
       const Index row = std::min(top + i, c.rows - 1);  // spare rows repeat the last and are not stored
       left[i] = a.data + row * a.row_step;
       LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
-        sums[i][j] = start.data == nullptr
+        sums[i][j] = start.data == nullptr || whole
                          ? Vector<T>{}
                          : load(start.row(row) + j * lanes<T>, j + 1 < vectors ? lanes<T> : last_lanes);
       }
@@ -30,14 +42,21 @@ LVQ_TARGET void tiles(const Operand<T>& a, ConstView<T> panel, ConstView<T> star
       Vector<T> b[vectors];
       LVQ_UNROLL for (int j = 0; j < vectors; ++j) b[j] = load(right + j * lanes<T>);
       LVQ_UNROLL for (int i = 0; i < height; ++i) {
-        const Vector<T> entry = splat(left[i][k]);
+        const Vector<T> entry = broadcast<fold>(left[i] + k);
         LVQ_UNROLL for (int j = 0; j < vectors; ++j) sums[i][j] = fold_in<fold, T>(sums[i][j], entry, b[j]);
       }
     }
     LVQ_UNROLL for (int i = 0; i < height; ++i) {
       if (top + i >= c.rows) break;
       LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
-        store(c.row(top + i) + j * lanes<T>, sums[i][j], j + 1 < vectors ? lanes<T> : last_lanes);
+        const Index at = j * lanes<T>, count = j + 1 < vectors ? lanes<T> : last_lanes;
+        Vector<T> sum = sums[i][j];
+        if constexpr (whole) {
+          sum = __builtin_convertvector(reinterpret_cast<Integers<T>>(sum), Vector<T>) *
+                words.row_steps[top + i] * load(words.column_steps + at, count);
+          if (start.data != nullptr) sum += load(start.row(top + i) + at, count);
+        }
+        store(c.row(top + i) + at, sum, count);
       }
     }
   }
@@ -46,12 +65,12 @@ LVQ_TARGET void tiles(const Operand<T>& a, ConstView<T> panel, ConstView<T> star
 /// c = start + a * panel; `start` may be null, c itself, or one row with stride 0.
 template <Fold fold, int vectors = Cpu::tile_vectors, class T>
 void multiply_panel(Cpu cpu, std::integral_constant<Fold, fold> how, const Operand<T>& a, ConstView<T> panel,
-                    ConstView<T> start, View<T> c) {
+                    ConstView<T> start, View<T> c, const Words& words = {}) {
   if constexpr (vectors > 1) {
     if (c.cols <= (vectors - 1) * lanes<T>)
-      return multiply_panel<fold, vectors - 1>(cpu, how, a, panel, start, c);
+      return multiply_panel<fold, vectors - 1>(cpu, how, a, panel, start, c, words);
   }
-  tiles<fold, vectors>(a, panel, start, c);
+  if constexpr (fold != Fold::sum_of_words || Cpu::words) tiles<fold, vectors>(a, panel, start, c, words);
 }
 
 template <int height, int width, class T>

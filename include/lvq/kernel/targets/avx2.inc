@@ -2,6 +2,7 @@
 
 struct Cpu {
   static constexpr int bytes = 32;
+  static constexpr bool words = true;
   static constexpr int tile_vectors = 2;
   static constexpr int tile_rows(int vectors) { return vectors == 1 ? 8 : 6; }
   static constexpr int dot_rows = 4, dot_cols = 3;  // a tile of dot products
@@ -33,3 +34,9 @@ LVQ_INLINE Floats larger(Floats a, Floats b) { return _mm256_max_ps(a, b); }
 LVQ_INLINE Doubles larger(Doubles a, Doubles b) { return _mm256_max_pd(a, b); }
 LVQ_INLINE Floats smaller(Floats a, Floats b) { return _mm256_min_ps(a, b); }
 LVQ_INLINE Doubles smaller(Doubles a, Doubles b) { return _mm256_min_pd(a, b); }
+
+/// Each lane of `sum`, an integer, gains the products of both 16-bit halves.
+LVQ_INLINE Floats add_word_products(Floats sum, Floats a, Floats b) {
+  const __m256i products = _mm256_madd_epi16(_mm256_castps_si256(a), _mm256_castps_si256(b));
+  return _mm256_castsi256_ps(_mm256_add_epi32(_mm256_castps_si256(sum), products));
+}

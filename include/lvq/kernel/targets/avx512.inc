@@ -2,6 +2,7 @@
 
 struct Cpu {
   static constexpr int bytes = 64;
+  static constexpr bool words = true;
   static constexpr int tile_vectors = 4;
   static constexpr int tile_rows(int vectors) { return vectors == 4 ? 6 : 8; }
   static constexpr int dot_rows = 4, dot_cols = 4;  // a tile of dot products
@@ -32,3 +33,10 @@ LVQ_INLINE Floats larger(Floats a, Floats b) { return _mm512_maskz_max_ps(0xFFFF
 LVQ_INLINE Doubles larger(Doubles a, Doubles b) { return _mm512_maskz_max_pd(0xFF, a, b); }
 LVQ_INLINE Floats smaller(Floats a, Floats b) { return _mm512_maskz_min_ps(0xFFFF, a, b); }
 LVQ_INLINE Doubles smaller(Doubles a, Doubles b) { return _mm512_maskz_min_pd(0xFF, a, b); }
+
+/// Each lane of `sum`, an integer, gains the products of both 16-bit halves. The intrinsic would need a
+/// further target, for VNNI.
+LVQ_INLINE Floats add_word_products(Floats sum, Floats a, Floats b) {
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+}

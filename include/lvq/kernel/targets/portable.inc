@@ -2,6 +2,7 @@
 
 struct Cpu {
   static constexpr int bytes = 16;
+  static constexpr bool words = false;  // 16-bit products would be no faster
   static constexpr int tile_vectors = 3;
   static constexpr int tile_rows(int /*vectors*/) { return 4; }
   static constexpr int dot_rows = 3, dot_cols = 3;  // a tile of dot products
@@ -21,6 +22,9 @@ template <class T, class V>
 LVQ_INLINE void store_first(T* to, V v, Index count) {
   for (Index i = 0; i < count; ++i) to[i] = v[i];
 }
+
+template <class V>
+V add_word_products(V sum, V a, V b);
 
 #if defined(__x86_64__)
 LVQ_INLINE Floats root(Floats v) { return _mm_sqrt_ps(v); }

@@ -22,7 +22,8 @@ Parameters<T> VectorModel<T>::parameters() {
                    .value = &margin_parameters_,
                    .rows = 1,
                    .cols = margin_parameter_count_,
-                   .role = Role::loss});
+                   .role = Role::loss,
+                   .constant = margin_is_fixed_});
   return all;
 }
 
@@ -33,6 +34,7 @@ void VectorModel<T>::codebook_fields(const Archive& archive) {
   codebook_.metric->fields(archive.within("options.dissimilarity"));
   archive("prototype_classes", classes);
   archive("margin_parameters", margin_parameter_count_);
+  if (margin_parameter_count_ > 0) archive("margin_is_fixed", margin_is_fixed_);
   require(this->input().columns() == this->features(), "the scaling does not match the features");
   require(margin_parameter_count_ <= 1 || margin_parameter_count_ > this->labels().size(),
           "the margin's parameters do not match the classes");
@@ -74,9 +76,11 @@ void VectorModel<T>::start(const detail::TrainingSet<T>& data, Random random, bo
                   [&](Index a, Index b) { return p.given_labels.data()[a] < p.given_labels.data()[b]; });
   codebook_.points = p.is_given() ? this->input().scaled(select_rows(p.given, order))
                                   : starter.prototypes(codebook_.classes(), p.start);
-  starter.start_metric(*codebook_.metric, codebook_.points, codebook_.classes());
+  starter.start_metric(*codebook_.metric, codebook_.points, codebook_.classes(),
+                       weighs_classes && codebook_.size() == this->labels().size());
   const List<double> own = start_margin([&] { return measure_start(data, random.fork(-5), weighs_classes); });
   margin_parameter_count_ = own.size();
+  margin_is_fixed_ = weighs_classes;
   margin_parameters_.resize(1, own.size());
   for (Index j = 0; j < own.size(); ++j) margin_parameters_(j) = static_cast<T>(own[j]);
 }

@@ -18,7 +18,7 @@ int VectorModel<T>::predict_one(std::span<const T> x) const {
   const View<T> features(needed > small ? heap.data() : stack, 1, codebook_.features());
   detail::Mapper<T>(this->input(), sample)(0, features.data, 0);
   Index winner = 0;
-  codebook_.decide(codebook_.block(features, features.row(1)), &winner);
+  codebook_.decide(codebook_.block(features, features.row(1)), &winner, true);
   return this->labels()[codebook_.classes()[winner]];
 }
 

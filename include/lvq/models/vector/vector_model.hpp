@@ -98,6 +98,7 @@ class VectorModel : public PrototypeModel<T> {
 
   Matrix<T> margin_parameters_;
   Index margin_parameter_count_ = 0;
+  bool margin_is_fixed_ = false;
   Index work_ = 0;  // the parameters' size: about the products that one sample needs
 };
 
