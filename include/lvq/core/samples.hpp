@@ -83,6 +83,14 @@ class Samples {
 
   // How the numbers lie in memory; detail::row_of() reads them.
 
+  /// Rows that have been through a model's input map already, for the analyses of vector models and CBC.
+  static Samples of_features(ConstView<T> rows) {
+    Samples samples(rows);
+    samples.features_ = true;
+    return samples;
+  }
+  bool are_features() const { return features_; }
+
   Storage storage() const { return storage_; }
   T divisor() const { return divisor_; }
   bool in_place() const { return storage_ == own_storage && divisor_ == 1; }
@@ -99,6 +107,7 @@ class Samples {
   const DataFacts* facts_;
   Storage storage_ = own_storage;  // an entry has 2^storage bytes
   T divisor_ = 1;
+  bool features_ = false;
   const Index* offsets_ = nullptr;
   Index first_ = 0;
   std::shared_ptr<const List<Index>> chosen_;

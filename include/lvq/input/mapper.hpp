@@ -12,7 +12,7 @@ template <class T>
 class Mapper {
  public:
   Mapper(const InputMap<T>& map, const Samples<T>& x) : map_(&map), x_(x) {
-    if (!map.plain()) match_levels();
+    if (!map.plain() && !x.are_features()) match_levels();
   }
 
   const InputMap<T>& map() const { return *map_; }
@@ -20,6 +20,7 @@ class Mapper {
 
   /// Writes row i's features, meanwhile fetching an `upcoming` row. Throws DataError for an unusable cell.
   void operator()(Index i, T* out, Index upcoming) const {
+    if (x_.are_features()) return row_of(x_, i, out).copy_to({out, 1, x_.cols()});
     if (map_->plain() && standardise(row_of(x_, i, out).data, out, x_.address(upcoming))) return;
     cell_by_cell(i, out);
   }
@@ -68,6 +69,7 @@ class Mapper {
   /// none.
   void unscale_gradient(Index i, const T* features, const T* gradient, T* out) const {
     const InputMap<T>& m = *map_;
+    if (x_.are_features()) return kernel::scale(out, T{1}, gradient, m.features());
     if (m.plain() && m.low().size() == 0 && !m.takes_gaps() && !declares_gaps(x_))
       return kernel::multiply_entries(out, gradient, m.factor().data(), m.features());
     Buffer<T> scratch(1, m.columns());

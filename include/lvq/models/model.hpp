@@ -150,7 +150,7 @@ class Model : protected detail::Trainable<T> {
 
   void check(const Samples<T>& x) const {
     require_fitted();
-    if (x.size() > 0) this->check_shape(x);
+    if (x.size() > 0 && !x.are_features()) this->check_shape(x);
     if (x.facts() != nullptr) this->state.check_names(*x.facts());
   }
 
