@@ -9,6 +9,7 @@
 
 #include <mutex>
 
+#include "lvq/models/column_effects.hpp"
 #include "lvq/models/geometry.hpp"
 #include "lvq/models/record.hpp"
 #include "lvq/training/fit.hpp"
@@ -195,6 +196,9 @@ class Model : protected detail::Trainable<T> {
   void class_distances(const Samples<T>& x, View<double> out) const final {
     visit_distances(
         x, [&](Index i, const T* distances, Index /*c*/) { std::copy_n(distances, out.cols, out.row(i)); });
+  }
+  detail::ColumnEffects column_effects(const Samples<T>& x, Index predictions) const final {
+    return detail::EffectMeter<T>::of_rows(*this, x, predictions);
   }
   void weigh(const T* distances, T* costs) const {
     const double unit = distance_unit();

@@ -33,6 +33,9 @@ class RecordTransfer {
     check_description();
     state_.decision.fields(archive_, state_.labels.size());
     state_.provenance.fields(archive_.within("training"), state_.labels.size());
+    state_.provenance.ranges.fields(archive_.within("training.ranges"), state_.input.columns());
+    state_.provenance.effects.fields(archive_.within("training.effects"), state_.input.columns(),
+                                     state_.labels.size() * state_.input.features());
     state_.history.fields(archive_.within("history"));
     own_fields();
     model_.check_options();

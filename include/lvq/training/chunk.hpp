@@ -86,6 +86,7 @@ void learn_chunk(Trainable<T>& model, FitCall<T>& call, std::uint64_t callers_mo
     if (call.validation()) trainer.watch(*call.validation());
     if (!state.run.plan.empty()) state.run.begin_anew();
     Provenance& p = state.provenance;
+    p.effects = {};
     const double seen = std::accumulate(p.class_sizes.begin(), p.class_sizes.end(), 0.0);
     renew_probabilities(model, call, seen);
     p.class_sizes.resize(static_cast<std::size_t>(state.labels.size()));

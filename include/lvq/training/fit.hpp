@@ -4,6 +4,7 @@
 // the decision.
 
 #include "lvq/training/chunk.hpp"
+#include "lvq/training/column_ranges.hpp"
 #include "lvq/training/doubt.hpp"
 #include "lvq/training/stakes.hpp"
 
@@ -98,10 +99,21 @@ class Fit {
     state.run.repeats = call_.fresh && (tuning.interrupted || trainer.in_span());
     if (call_.kind != RunKind::chunk) state.run.data_digest = call_.ordered_digest();
     if (decides && !tuning.interrupted) decide(model, tuning);
-    if (call_.kind == RunKind::chunk || tuning.interrupted || (resumed && !decides && calibrated)) return;
+    if (call_.kind == RunKind::chunk || tuning.interrupted) return;
+    if (state.input.is_table()) note_columns(model);
+    if (resumed && !decides && calibrated) return;
     if (tuning.held_out.classes.empty() || !calibrated)
       tuning.held_out = held_out_of(model, call_.rows().select(spread_rows(call_.rows().size(), 400)));
     state.provenance.doubt = doubt_from(tuning.held_out, state.decision);
+  }
+
+  /// It may take a prediction for every four samples that the run has trained on.
+  void note_columns(Trainable<T>& model) const {
+    Fitted<T>& state = model.state;
+    const Samples<T>& x = call_.rows().x;
+    state.provenance.ranges = ranges_of(state.input, x);
+    state.provenance.effects =
+        model.column_effects(x, std::min<Index>(state.history.epochs() * x.size() / 4, 1 << 16));
   }
 
   void begin_run(Trainable<T>& model, Trainer<T>& trainer, double pull) {

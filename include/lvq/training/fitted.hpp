@@ -3,6 +3,7 @@
 // What training leaves in every model, beside its parameters.
 
 #include "lvq/input/input_map.hpp"
+#include "lvq/training/column_notes.hpp"
 #include "lvq/training/decision.hpp"
 #include "lvq/training/fit_options.hpp"
 #include "lvq/training/run_state.hpp"
@@ -40,6 +41,10 @@ struct Provenance {
   std::string chosen_by = {};
   Fields chosen_with = {};
   std::optional<Doubt> doubt = {};  ///< after a whole fit
+  /// After a whole fit on a table. partial_fit and keep_prototypes drop the effects, which they would
+  /// outdate.
+  detail::ColumnRanges ranges = {};
+  detail::ColumnEffects effects = {};
 
   void fields(const Archive& archive, Index classes) {
     archive("digest", digest);

@@ -71,6 +71,8 @@ class Trainable {
   virtual void touch() = 0;
   /// Each sample's least distance to each class, in scaled units and before the decision's weights.
   virtual void class_distances(const Samples<T>& x, View<double> out) const = 0;
+  /// What each column of a table does to the decisions, from about that many predictions at most.
+  virtual ColumnEffects column_effects(const Samples<T>& x, Index predictions) const = 0;
 
   bool fitted() const { return !state.labels.empty(); }
 

@@ -130,6 +130,7 @@ void VectorModel<T>::keep_prototypes(const List<Index>& kept) {
     }
     next.reconfigure({codebook_.features(), select_rows(codebook_.classes(), kept)});
     next.state.run.forget_parameters();
+    next.state.provenance.effects = {};
   });
 }
 
