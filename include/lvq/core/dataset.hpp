@@ -51,6 +51,11 @@ struct Identifier {
 
 namespace detail {
 
+/// Whether the name is among those of a list such as DataFacts::grouped_by.
+inline bool is_listed(const std::string& name, const std::string& list) {
+  return (", " + list + ", ").find(", " + name + ", ") != std::string::npos;
+}
+
 /// Sets `names` to the distinct texts, sorted, and returns each text's position among them.
 inline std::vector<int> number_texts(const std::vector<std::string>& texts, std::vector<std::string>& names) {
   names = texts;

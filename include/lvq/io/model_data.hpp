@@ -61,7 +61,8 @@ ModelInput<T> read_for(const Model<T>& model, const std::filesystem::path& path,
                    model.features() > 0 ? model.features() : model.input().columns(),
                    read_labels,
                    {},
-                   description.image};
+                   description.image,
+                   model.provenance().grouped_by.value_or("")};
   schema.levels.resize(static_cast<std::size_t>(model.features()));
   for (Index j = 0; j < model.features() && !series; ++j) {
     std::erase(schema.levels.data()[j] = model.input().code(j).levels, "");

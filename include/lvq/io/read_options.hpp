@@ -88,6 +88,8 @@ struct Schema {
   std::vector<std::vector<std::string>> levels = {};
   /// The size and channels to which image files are brought.
   ImageShape image = {};
+  /// The columns that grouped the training rows. They group labelled rows too, where the file has them.
+  std::string grouped_by = {};
 };
 
 using lvq::Dataset;

@@ -130,6 +130,8 @@ class Fit {
     p.pull = pull;
     p.positive = positive_label(state.labels, p.class_sizes, options);
     p.grouping = call_.grouping_summary();
+    if (const DataFacts* const facts = call_.rows().x.facts(); facts != nullptr && !facts->groups.empty())
+      p.grouped_by = facts->grouped_by;
     const bool repeatable = call_.fresh && call_.kind == RunKind::fresh && !call_.has_given_validation() &&
                             options.sample_weights.empty() && options.frozen.empty() &&
                             options.schedule.index() == 0 && model.training_defaults(1).searches;

@@ -35,6 +35,8 @@ struct Provenance {
   /// From the inner folds, if there were any.
   std::optional<double> held_out_accuracy = {}, held_out_log_loss = {};
   std::string grouping = {};  ///< what those kept together
+  /// The columns that gave the data's groups, if they had any, as in DataFacts.
+  std::optional<std::string> grouped_by = {};
   /// The options of the fit, if they and the model's own are all that is needed to repeat it.
   std::optional<FitOptions> recipe = {};
   /// If the catalog chose the model among several: the name and the settings of that Recipe.
@@ -56,6 +58,7 @@ struct Provenance {
     archive("held_out_accuracy", held_out_accuracy);
     archive("held_out_log_loss", held_out_log_loss);
     archive("grouping", grouping);
+    archive("grouped_by", grouped_by);
     archive("chosen_by", chosen_by);
     archive.within("chosen_with").all(chosen_with);
     if (archive.loading()) doubt = archive.has("doubt.far_distance") ? std::optional(Doubt{}) : std::nullopt;

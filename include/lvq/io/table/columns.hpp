@@ -49,6 +49,10 @@ class Columns : public List<Column> {
       if (!column.grouping) column.role = Role::feature;
     });
     if (schema != nullptr && !schema->feature_names.empty() && header.present()) match_names(*schema);
+    for (Index j = 0; j < size() && schema != nullptr && schema->read_labels; ++j) {
+      if ((*this)[j].role == Role::open && is_listed(header.title(j), schema->grouped_by))
+        (*this)[j].grouping = true;
+    }
     for (Column& column : *this) {
       if (column.grouping && column.role == Role::open) column.role = Role::aside;
     }
