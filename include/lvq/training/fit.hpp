@@ -102,9 +102,13 @@ class Fit {
     if (call_.kind == RunKind::chunk || tuning.interrupted) return;
     if (state.input.is_table()) note_columns(model);
     if (resumed && !decides && calibrated) return;
-    if (tuning.held_out.classes.empty() || !calibrated)
-      tuning.held_out = held_out_of(model, call_.rows().select(spread_rows(call_.rows().size(), 400)));
-    state.provenance.doubt = doubt_from(tuning.held_out, state.decision);
+    const Doubt own = doubt_from(
+        held_out_of(model, call_.rows().select(spread_rows(call_.rows().size(), 400))), state.decision);
+    Doubt doubt =
+        tuning.held_out.classes.empty() || !calibrated ? own : doubt_from(tuning.held_out, state.decision);
+    doubt.far_distance =
+        std::max(doubt.far_distance, own.far_distance);  // the folds' metrics may have another scale
+    state.provenance.doubt = doubt;
   }
 
   /// It may take a prediction for every four samples that the run has trained on.
