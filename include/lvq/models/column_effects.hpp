@@ -45,7 +45,9 @@ class EffectMeter {
 
   static ColumnEffects of_features(const Model<T>& model, const Matrix<T>& z, Index predictions) {
     EffectMeter self(model, z);
-    const Index pairs = std::min(predictions / model.input().columns(), 32 * z.rows());
+    // The probabilities of many classes cost more than their distances.
+    const Index each = model.input().columns() * std::max<Index>(self.classes_ / 4, 1);
+    const Index pairs = std::min(predictions / each, 32 * z.rows());
     pairs >= std::min(least_pairs, 8 * z.rows()) ? self.by_exchange(pairs) : self.by_gradient();
     return self.result();
   }
@@ -161,15 +163,18 @@ class EffectMeter {
     }
   }
 
-  /// A direction is relative to all that the column does to the class that it moves most.
+  /// A direction is the net gain of a class over all its gains and losses. It fades where the column does
+  /// little to the class beside the one that does most.
   ColumnEffects result() {
     const double total = std::accumulate(shares_.begin(), shares_.end(), 0.0);
     for (double& share : shares_) share = total > 0 && is_finite(total) ? with_digits(share / total, 4) : 0;
-    for (Index f = 0; f < z_.cols(); ++f) {
-      const double most = kernel::largest(&unsigned_[model_.input().column_of(f) * classes_], classes_);
-      for (Index c = 0; c < classes_; ++c) {
+    for (Index c = 0; c < classes_; ++c) {
+      double most = 0;
+      for (Index j = 0; j < shares_.size(); ++j) most = std::max(most, unsigned_[j * classes_ + c]);
+      for (Index f = 0; f < z_.cols(); ++f) {
+        const double all = std::max(unsigned_[model_.input().column_of(f) * classes_ + c], 0.3 * most);
         double& direction = signed_[c * z_.cols() + f];
-        direction = most > 0 && is_finite(most) ? std::round(100 * direction / most) / 100 : 0;
+        direction = all > 0 && is_finite(all) ? std::round(100 * direction / all) / 100 + 0.0 : 0;
       }
     }
     return {std::move(shares_), std::move(signed_)};

@@ -83,7 +83,10 @@ template <class T>
   each_number([&](Index i, Index j, double value) {
     exponents[i] = std::max({exponents[i], lower[j].exponent_for(-value), upper[j].exponent_for(value)});
   });
-  const double t = std::min(all_but(exponents, 0.01, spared), 3.0);
+  // Among more columns, chance gives stranger cells. Rows beyond that are wild, and set no standard.
+  const double most = 1 + std::log2(static_cast<double>(columns)) / 2;
+  for (double& exponent : exponents) exponent = exponent > most ? 0 : exponent;
+  const double t = all_but(exponents, 0.01, columns > x.size() ? 0 : spared);
   const Mapper<T> mapper(input, x);
   for (Index i = 0; i < x.size(); ++i) {
     mapper(i, scratch.data(), i);
