@@ -3,11 +3,14 @@
 // All models, policies and analyses. It needs Eigen alone; files and pictures are in lvq/io.hpp.
 
 #include "lvq/analysis/cross_validation.hpp"
+#include "lvq/analysis/explanation/assessment.hpp"
 #include "lvq/analysis/explanation/cbc_maps.hpp"
 #include "lvq/analysis/explanation/explanation.hpp"
 #include "lvq/analysis/explanation/irma.hpp"
 #include "lvq/analysis/explanation/prototype_use.hpp"
 #include "lvq/analysis/explanation/relevance.hpp"
+#include "lvq/analysis/explanation/rows.hpp"
+#include "lvq/analysis/explanation/tables.hpp"
 #include "lvq/analysis/metrics.hpp"
 #include "lvq/analysis/robustness/audit.hpp"
 #include "lvq/analysis/robustness/certify.hpp"

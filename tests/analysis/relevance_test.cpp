@@ -44,6 +44,38 @@ TEST_CASE("duplicated columns share their relevance", "[relevance]") {
   CHECK(raw[1] != Approx(raw[2]));
 }
 
+TEST_CASE("a wide metric has relevances without a matrix", "[relevance]") {
+  auto [x, y] = test::blobs(8, 5000, 2);
+  x.col(3).setConstant(1);
+  models::Gmlvq gmlvq({.dissimilarity = {.rank = 2}});
+  models::Grlvq grlvq;
+  for (lvq::Model<float>* model : std::initializer_list<lvq::Model<float>*>{&gmlvq, &grlvq}) {
+    model->fit(x, y, {.epochs = 1, .pull = 0, .calibrate = false});
+    const lvq::Relevance r = lvq::relevances(*model, x)[0];
+    CHECK((r.matrix.size() == 0 && r.diagonal[3] < 1e-20));
+    CHECK(std::accumulate(r.diagonal.begin(), r.diagonal.end(), 0.0) == Approx(1));
+  }
+  CHECK(lvq::transform(gmlvq, x).cols() == 2);
+}
+
+TEST_CASE("the correction is the same through the span of few rows and the null space of many",
+          "[relevance]") {
+  const auto [x, y] = test::blobs(6, 10, 2);
+  models::Gmlvq model({.dissimilarity = {.start = lvq::Directions::random}});
+  model.fit(x, y, {.epochs = 3});
+  CHECK(test::difference(lvq::relevances(model, x)[0].matrix,
+                         lvq::relevances(model, x.replicate(2, 1))[0].matrix) < 1e-6);
+}
+
+TEST_CASE("IRMA names columns, and stops when the samples span no more", "[relevance]") {
+  const auto [x, y] = known();
+  const lvq::Irma found = lvq::irma(models::Gmlvq(), x, y, {.rounds = 9}, {.epochs = 10});
+  CHECK(found.directions.rows() == 5);
+  CHECK(found.shares(0, 1) + found.shares(0, 4) > 0.8);
+  CHECK(found.shares.row(1).sum() == Approx(1));
+  CHECK_THROWS_WITH(lvq::irma(models::GaussianCbc(), x, y), contains("needs a vector model"));
+}
+
 TEST_CASE("distances in the projection are the model's, also at rank 1", "[relevance][faults]") {
   const auto [x, y] = test::blobs(60, 5, 3, 1);
   models::Gmlvq model({.dissimilarity = {.rank = GENERATE(1, 3, 5)}});

@@ -1,16 +1,20 @@
 #pragma once
 
+// One sample's distances to the two prototypes that compete for it, divided among the columns. For reasons,
+// changes and doubts, and for CBC, see explain_rows(). It throws OptionError for a dissimilarity without a
+// shape().
+
 #include "lvq/analysis/geometry.hpp"
 
 namespace lvq {
 
 /// Why one sample got its label.
 struct Explanation {
-  Index winner = 0;     ///< the nearest prototype
+  Index winner = 0;     ///< the nearest prototype, under the weights of the decision
   Index runner_up = 0;  ///< the nearest of any other class
   int label = 0, runner_up_label = 0;
   double distance = 0, runner_up_distance = 0;
-  /// Each feature's part of runner_up_distance - distance; a positive one speaks for the winner.
+  /// Each column's part of runner_up_distance - distance; a positive one speaks for the winner.
   std::vector<double> shares = {};
 };
 
@@ -36,25 +40,26 @@ template <class T>
 Explanation explain(const VectorModel<T>& model, const std::type_identity_t<Samples<T>>& sample) {
   require(sample.size() == 1, "explain takes one sample, not ", sample.size());
   const detail::Geometry geometry = detail::geometry_of(model, "explanation");
-  const Matrix<T> distances = model.distances(sample);
   const Index winner = model.winners(sample)[0];
+  const Matrix<double> z = detail::features_of(model, sample),
+                       lengths = detail::plain_lengths<detail::RowProducts>(*geometry.metric, z);
   Index other = -1;
-  for (Index k = 0; k < distances.cols(); ++k) {
-    if (geometry.classes[k] != geometry.classes[winner] && (other < 0 || distances(k) < distances(other)))
-      other = k;
+  for (Index k = 0; k < lengths.cols(); ++k) {
+    if (geometry.classes[k] == geometry.classes[winner]) continue;
+    if (other < 0 || geometry.cost(k, lengths(k)) < geometry.cost(other, lengths(other))) other = k;
   }
-  const Matrix<double> z = detail::features_of(model, sample);
   const double unit = geometry.metric->power(model.input().unit());
   const RowVector<double> near = unit * detail::distance_terms(*geometry.metric, z, winner),
                           far = unit * detail::distance_terms(*geometry.metric, z, other);
-  const RowVector<double> shares = far - near;
+  List<double> shares(model.features(), 0.0);
+  for (Index f = 0; f < z.cols(); ++f) shares[model.input().column_of(f)] += far(f) - near(f);
   return {winner,
           other,
           model.labels()[geometry.classes[winner]],
           model.labels()[geometry.classes[other]],
           near.sum(),
           far.sum(),
-          {shares.data(), shares.data() + shares.size()}};
+          std::move(shares)};
 }
 
 }  // namespace lvq

@@ -1,8 +1,14 @@
 #pragma once
 
+// The learned metric of GRLVQ, GMLVQ and local GMLVQ as a matrix of features x features, which takes that
+// much memory. It shows the metric, and not what decides: for a ranking, see column_relevances(). These throw
+// OptionError for a model that learns no such matrix.
+
 #include "lvq/analysis/cross_validation.hpp"
+#include "lvq/analysis/explanation/cell_text.hpp"
 #include "lvq/analysis/geometry.hpp"
 #include "lvq/linalg/principal_directions.hpp"
+#include "lvq/linalg/row_span.hpp"
 #include "lvq/linalg/symmetric_eigen.hpp"
 
 namespace lvq {
@@ -10,7 +16,7 @@ namespace lvq {
 /// A relevance matrix L, with d = u'Lu for a difference u of scaled features, so that units do not rank them.
 struct Relevance {
   std::vector<std::string> features;  ///< their names, or their numbers from 1
-  Matrix<double> matrix;              ///< scaled to trace 1
+  Matrix<double> matrix;  ///< scaled to trace 1; empty beyond 4,096 features, as are GRLVQ's `eigen` pairs
   std::vector<double> diagonal;
   /// As many pairs as the rank allows. No value is negative, and a vector beyond the true rank may be zero.
   EigenPairs eigen;
@@ -19,10 +25,11 @@ struct Relevance {
 
 namespace detail {
 
+inline constexpr Index widest_matrix = 4096;
+
 /// Orthonormal rows that span the directions in which the centred, scaled samples do not vary.
 template <class T>
 Matrix<double> null_space(const Model<T>& model, const Samples<T>& x) {
-  require(x.size() >= 2, "the null-space correction needs at least 2 samples");
   const Index n = model.input().features();
   // Differences from one sample span what differences from the mean do.
   const Matrix<double> origin = features_of(model, x[0]);
@@ -52,31 +59,12 @@ inline List<Matrix<double>> relevance_factors(const MetricShape& metric) {
   return factors;
 }
 
-/// A column's name, with the level or the gap that the feature stands for.
-template <class T>
-std::vector<std::string> names_of_features(const Model<T>& model) {
-  const List<std::string> columns = model.feature_names();
-  std::vector<std::string> names;
-  for (Index f = 0; f < model.input().features(); ++f) {
-    const Index j = model.input().column_of(f);
-    const ColumnCode& code = model.input().code(j);
-    const std::string level =
-        code.is_category() ? code.levels.data()[f - code.first + (code.levels.size() == 2 ? 1 : 0)] : "";
-    names.push_back(model.input().is_number(f)
-                        ? columns[j]
-                        : columns[j] + (level.empty() ? " is missing" : " = " + level));
-  }
-  return names;
-}
-
 inline Relevance relevance_of(const Matrix<double>& q, std::vector<std::string> names) {
-  Relevance r = {std::move(names),
-                 kernel::product<double>(kernel::transposed(q), q),
-                 {},
-                 {},
-                 std::max(q.squaredNorm(), 1e-300)};
-  r.matrix /= r.trace;
-  for (Index j = 0; j < q.cols(); ++j) r.diagonal.push_back(r.matrix(j, j));
+  Relevance r = {std::move(names), {}, {}, {}, std::max(q.squaredNorm(), 1e-300)};
+  if (q.cols() <= widest_matrix || q.rows() >= q.cols())
+    r.matrix = kernel::product<double>(kernel::transposed(q), q) / r.trace;
+  const RowVector<double> squares = q.colwise().squaredNorm() / r.trace;
+  r.diagonal = {squares.begin(), squares.end()};
   if (q.rows() < q.cols()) {  // through the small Gram matrix
     r.eigen = symmetric_eigen(kernel::product<double>(q, kernel::transposed(q)));
     r.eigen.values /= r.trace;
@@ -92,15 +80,28 @@ inline Relevance relevance_of(const Matrix<double>& q, std::vector<std::string> 
   return r;
 }
 
+/// A GRLVQ that is too wide for a matrix.
+inline bool is_wide_diagonal(const MetricShape& shape) {
+  return shape.matrices.empty() && shape.relevances.size() > widest_matrix;
+}
+
+inline Relevance diagonal_relevance(const RowVector<double>& weights, std::vector<std::string> names) {
+  const double trace = std::max(weights.sum(), 1e-300);
+  const RowVector<double> shares = weights / trace;
+  return {std::move(names), {}, {shares.begin(), shares.end()}, {}, trace};
+}
+
 }  // namespace detail
 
 /// The relevances as they were trained: one entry for GRLVQ and GMLVQ, and for local GMLVQ one for each
 /// prototype or class. Directions in which the data never vary hold arbitrary values; prefer relevances().
 template <class T>
 List<Relevance> raw_relevances(const Model<T>& model) {
+  const detail::Geometry geometry = detail::geometry_of(model, "relevances");
+  if (detail::is_wide_diagonal(geometry.shape()))
+    return {detail::diagonal_relevance(geometry.shape().relevances, detail::names_of_features(model))};
   List<Relevance> all;
-  for (const Matrix<double>& q :
-       detail::relevance_factors(detail::geometry_of(model, "relevances").shape())) {
+  for (const Matrix<double>& q : detail::relevance_factors(geometry.shape())) {
     all.push_back(detail::relevance_of(q, detail::names_of_features(model)));
   }
   return all;
@@ -111,12 +112,24 @@ List<Relevance> raw_relevances(const Model<T>& model) {
 template <class T>
 List<Relevance> relevances(const Model<T>& model, const std::type_identity_t<Samples<T>>& x) {
   const detail::Geometry geometry = detail::geometry_of(model, "relevances");
+  require(x.size() >= 2, "the null-space correction needs at least 2 samples");
+  // Few rows have a span that is smaller than their null space.
+  const bool few = x.size() < model.input().features(), diagonal = detail::is_wide_diagonal(geometry.shape());
+  Matrix<double> basis = few || diagonal ? detail::features_of(model, x) : detail::null_space(model, x);
+  if (few || diagonal) basis = centred_on(basis, basis.data());
+  if (diagonal) {
+    const RowVector<double> varies = (basis.colwise().squaredNorm().array() > 0).template cast<double>();
+    return {detail::diagonal_relevance(geometry.shape().relevances.cwiseProduct(varies),
+                                       detail::names_of_features(model))};
+  }
+  if (few) basis = detail::row_span(basis);
   List<Matrix<double>> factors = detail::relevance_factors(geometry.shape());
-  const Matrix<double> null = detail::null_space(model, x);
   List<Relevance> all(factors.size());
   detail::parallel_for(factors.size(), 1, [&](Index m, Index /*end*/) {
     Matrix<double>& q = factors[m];
-    q -= kernel::product<double>(kernel::product<double>(q, kernel::transposed(null)), null);
+    const Matrix<double> along =
+        kernel::product<double>(kernel::product<double>(q, kernel::transposed(basis)), basis);
+    q = few ? along : Matrix<double>(q - along);
     all[m] = detail::relevance_of(q, detail::names_of_features(model));
   });
   return all;
@@ -131,7 +144,8 @@ Matrix<double> transform(const Model<T>& model, const Relevance& relevance,
   const Index rank = relevance.eigen.values.size(), count = dimensions.value_or(rank);
   require(count >= 1 && count <= rank, "dimensions must satisfy 1 <= dimensions <= ", rank, ", but is ",
           count);
-  require(relevance.matrix.cols() == model.input().features(), "the relevances belong to another model");
+  require(std::ssize(relevance.diagonal) == model.input().features(),
+          "the relevances belong to another model");
   const RowVector<double> lengths =
       (relevance.eigen.values.head(count) * relevance.trace).cwiseSqrt() * model.input().unit();
   const Matrix<double> map = lengths.asDiagonal() * relevance.eigen.vectors.topRows(count);
