@@ -16,7 +16,7 @@
 #undef STB_IMAGE_WRITE_STATIC
 #endif
 
-namespace lvq::plot {
+namespace lvq::plot::detail {
 
 using Bitmap = Matrix<Color>;
 
@@ -39,8 +39,6 @@ inline Bitmap photograph(const RowVector<double>& image, const ImageShape& shape
   return bitmap;
 }
 
-namespace detail {
-
 inline std::string base64(std::string_view bytes) {
   constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string text;
@@ -54,11 +52,9 @@ inline std::string base64(std::string_view bytes) {
   return text;
 }
 
-}  // namespace detail
-
 /// A PNG in a data URI. A large bitmap is thinned to at most 400 pixels a side.
 inline std::string data_uri(const Bitmap& bitmap) {
-  const Index step_y = detail::ceil_div(bitmap.rows(), 400), step_x = detail::ceil_div(bitmap.cols(), 400);
+  const Index step_y = ceil_div(bitmap.rows(), 400), step_x = ceil_div(bitmap.cols(), 400);
   std::string rgb, png;
   for (Index y = 0; y < bitmap.rows(); y += step_y) {
     for (Index x = 0; x < bitmap.cols(); x += step_x) {
@@ -68,12 +64,11 @@ inline std::string data_uri(const Bitmap& bitmap) {
   const auto append = [](void* out, void* data, int size) {
     static_cast<std::string*>(out)->append(static_cast<const char*>(data), static_cast<std::size_t>(size));
   };
-  require(!rgb.empty() &&
-              stbi_write_png_to_func(append, &png, static_cast<int>(detail::ceil_div(bitmap.cols(), step_x)),
-                                     static_cast<int>(detail::ceil_div(bitmap.rows(), step_y)), 3, rgb.data(),
-                                     0) != 0,
+  require(!rgb.empty() && stbi_write_png_to_func(
+                              append, &png, static_cast<int>(ceil_div(bitmap.cols(), step_x)),
+                              static_cast<int>(ceil_div(bitmap.rows(), step_y)), 3, rgb.data(), 0) != 0,
           "a picture could not be encoded");
-  return "data:image/png;base64," + detail::base64(png);
+  return "data:image/png;base64," + base64(png);
 }
 
-}  // namespace lvq::plot
+}  // namespace lvq::plot::detail

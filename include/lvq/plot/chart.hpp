@@ -4,13 +4,13 @@
 
 #include "lvq/plot/svg.hpp"
 
-namespace lvq::plot {
+namespace lvq::plot::detail {
 
 struct Range {
   double low = infinity, high = -infinity;
 
   Range& include(double value) {
-    if (detail::is_finite(value)) *this = {std::min(low, value), std::max(high, value)};
+    if (is_finite(value)) *this = {std::min(low, value), std::max(high, value)};
     return *this;
   }
   Range& include(std::span<const double> values) {
@@ -55,9 +55,10 @@ class Chart {
     double longest = 0;
     for (const auto& mark : x.marks(area.width / 45)) longest = std::max(longest, text_width(mark.second));
     for (const auto& [value, text] : x.marks(area.width / std::max(45.0, longest + 14))) {
-      const double left = at(value, 0).x;
+      const double left = at(value, 0).x, half = text_width(text) / 2;
       svg.line({{left, area.top}, {left, area.bottom() + 3}}, {faint});
-      svg.text({left, area.bottom() + 12}, text, {Anchor::middle});
+      if (left + half <= area.right() + 12 && left - half >= area.left - 12)
+        svg.text({left, area.bottom() + 12}, text, {Anchor::middle});
     }
     longest = 0;
     for (const auto& [value, text] : y.marks(area.height / 32)) {
@@ -101,11 +102,12 @@ class Chart {
 struct Panels {
   Index columns = 1;
   double left = 0, gap = 0, height = 0;
+  double below = 66;  ///< from one row to the next
 
   Rect operator()(const Svg& svg, Index i) const {
     const double step = (svg.width() - left - 14 + gap) / static_cast<double>(columns);
     const Index row = i / columns;
-    return {left + step * static_cast<double>(i % columns), 22 + (height + 66) * static_cast<double>(row),
+    return {left + step * static_cast<double>(i % columns), 22 + (height + below) * static_cast<double>(row),
             step - gap, height};
   }
 };
@@ -135,4 +137,4 @@ inline List<double> counting(Index count) {
   return all;
 }
 
-}  // namespace lvq::plot
+}  // namespace lvq::plot::detail

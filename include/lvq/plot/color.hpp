@@ -10,17 +10,16 @@
 
 #include "lvq/core/list.hpp"
 
-namespace lvq::plot {
+namespace lvq::plot::detail {
 
-namespace detail {
 using namespace lvq::detail;
-}
 
 /// 0xRRGGBB
 using Color = std::uint32_t;
 
 inline constexpr Color white = 0xFFFFFF, black = 0x000000, ink = 0x222222, grey = 0xAAAAAA, faint = 0xE6E6E6;
-inline constexpr Color blue = 0x0072B2, red = 0xD55E00;
+/// For what belongs to no class.
+inline constexpr Color slate = 0x4A5560, silver = 0xB4BBC2;
 
 inline std::string hex(Color color) {
   char text[10];
@@ -38,18 +37,18 @@ inline Color mix(Color from, Color to, double share) {
   return mixed;
 }
 
-inline constexpr Index categories = 7;
+inline constexpr Index categories = 10;
 
-/// Okabe and Ito's palette, without its faint yellow. Beyond it, markers change shape.
-inline Color category(Index i) {
-  constexpr Color colors[categories] = {blue, red, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x444444};
-  return colors[i % categories];
+/// A class's colour, in every picture: six of Okabe and Ito's, and four darker ones. Beyond them, markers
+/// change shape.
+inline Color category(Index c) {
+  constexpr Color colors[categories] = {0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00,
+                                        0x56B4E9, 0x882255, 0x999933, 0x332288, 0x7A4B2A};
+  return colors[c % categories];
 }
 
-/// From white at 0 to dark blue at 1.
-inline Color sequential(double t) {
-  return t < 0.5 ? mix(white, 0x6BAED6, 2 * t) : mix(0x6BAED6, 0x08306B, 2 * t - 1);
-}
+/// From white at 0 to dark slate at 1.
+inline Color sequential(double t) { return mix(white, 0x1F2A35, t); }
 
 /// Blue at -1, white at 0, red at 1.
 inline Color diverging(double t) { return mix(white, t < 0 ? 0x2166AC : 0xB2182B, std::abs(t)); }
@@ -60,4 +59,4 @@ inline Color marked_grey(double t) {
   return t > 1 ? mix(white, 0xE01010, 4 * (t - 1)) : mix(black, white, t);
 }
 
-}  // namespace lvq::plot
+}  // namespace lvq::plot::detail

@@ -3,8 +3,8 @@
 // What a CBC detects and how it reasons.
 
 #include "lvq/analysis/explanation/cbc_maps.hpp"
-#include "lvq/analysis/explanation/relevance.hpp"
 #include "lvq/plot/images.hpp"
+#include "lvq/plot/relevances.hpp"
 
 namespace lvq::plot {
 namespace detail {
@@ -44,9 +44,10 @@ inline void add_evidence(List<Bitmap>& row, const EvidenceMaps& maps, Index kind
 /// The components, over the positive and the negative reasoning of each class.
 template <class T>
 Figure components_and_reasoning(const Subject<T>& subject) {
+  using namespace detail;
   const auto& model = subject.template as<ComponentModel<T>>("components");
   const CbcShapes& s = model.shapes();
-  const List<std::string> names = detail::component_names(s);
+  const List<std::string> names = component_names(s);
   const Matrix<T> versions = model.components();
   Matrix<T> components(names.size(), versions.cols());
   for (Index k = 0; k < names.size(); ++k) components.row(k) = versions.row(k * s.versions);
@@ -55,20 +56,25 @@ Figure components_and_reasoning(const Subject<T>& subject) {
   List<std::string> classes;
   for (Index row = 0; row < rows; ++row) {
     classes.push_back(subject.class_name(row / s.reasonings) +
-                      (s.reasonings > 1 ? detail::concat(" (", row % s.reasonings + 1, ')') : ""));
+                      (s.reasonings > 1 ? concat(" (", row % s.reasonings + 1, ')') : ""));
   }
   Svg svg(full_width);
   std::string key = " On top, each component's scaled features.";
   const bool images = s.image.pixels() > 1 && s.image == model.description().image;
   const double room = std::max(text_width("best match"), widest(classes, full_width / 4));
   if (!images) {
-    List<std::string> features = detail::names_of_features(model);
-    features.resize(s.component.size());
-    draw_heatmap(svg,
-                 {in_double(s.component == s.image ? subject.features_of(components)
-                                                   : model.input().scaled(components)),
-                  names, features, "component", "", "scaled value", true},
-                 room);
+    Heatmap map = {in_double(s.component == s.image ? subject.features_of(components)
+                                                    : model.input().scaled(components)),
+                   names,
+                   names_of_features(model),
+                   "component",
+                   "",
+                   "scaled value",
+                   true};
+    map.columns.resize(s.component.size());
+    if (s.component == s.image && keep_leading_features(map, model))
+      key = " On top, each component's most relevant scaled features.";
+    draw_heatmap(svg, map, room);
   } else {
     const Darkroom develop(subject);
     key = " Under each component is the patch of the samples that shows it best." + develop.key();
@@ -92,28 +98,29 @@ Figure components_and_reasoning(const Subject<T>& subject) {
                              .template cast<double>();
       }
     }
-    svg.text({10, svg.bottom() + 20}, detail::concat("The component ", title));
+    svg.text({10, svg.bottom() + 20}, concat("The component ", title));
     draw_heatmap(
         svg, {mean, classes, names, "class", "", table == &tables.indefinite ? "probability" : "", false, 1},
         room, 14);
   }
   return svg.finish(
       "Components and reasoning",
-      detail::concat("A column per component and a row per reasoning; a cell's three probabilities sum to 1.",
-                     s.window_pixels() > 1 ? " They are averaged over the places in the image." : "", key,
-                     detail::component_limit(s), subject.class_limit()));
+      concat("A column per component and a row per reasoning; a cell's three probabilities sum to 1.",
+             s.window_pixels() > 1 ? " They are averaged over the places in the image." : "", key,
+             component_limit(s), subject.class_limit()));
 }
 
 template <class T>
 Figure detection_heatmaps(const Subject<T>& subject) {
+  using namespace detail;
   const auto& model = subject.template as<ComponentModel<T>>("components");
   const ImageShape shape = model.shapes().detections();
-  const List<std::string> names = detail::component_names(model.shapes());
+  const List<std::string> names = component_names(model.shapes());
   const List<Index> rows = subject.examples(shape.pixels() > 1 ? 4 : 11);
   const Matrix<double> maps = in_double(model.detection_maps(Subset<T>(subject.x, subject.y, rows).x()));
   List<std::string> verdicts;
   for (const Index i : rows) verdicts.push_back(subject.verdict(i));
-  const std::string limit = detail::component_limit(model.shapes());
+  const std::string limit = component_limit(model.shapes());
   if (shape.pixels() == 1 || model.description().image.empty()) {
     Matrix<double> best = maps.leftCols(names.size());
     for (Index pixel = 1; pixel < shape.pixels(); ++pixel)
@@ -130,23 +137,24 @@ Figure detection_heatmaps(const Subject<T>& subject) {
       Matrix<double> map(shape.height, shape.width);
       for (Index pixel = 0; pixel < shape.pixels(); ++pixel)
         map.data()[pixel] = maps(i, pixel * shape.channels + k);
-      gallery.tiles[i].push_back(detail::heat(map, 1));
+      gallery.tiles[i].push_back(heat(map, 1));
     }
   }
   return figure_of(
       gallery, "Detections",
-      "Where each component is found in a few samples, from white (probability 0) to dark blue (1)." + limit);
+      "Where each component is found in a few samples, from white (probability 0) to dark (1)." + limit);
 }
 
 /// For images: what each class looks for, whatever the input.
 template <class T>
 Figure class_evidence(const Subject<T>& subject) {
+  using namespace detail;
   const auto& model = subject.template as<ComponentModel<T>>("components");
   const CbcShapes& s = model.shapes();
   const Index each = std::min<Index>(s.reasonings, 2);
   Gallery gallery = {.largest = 84};
   for (Index r = 0; r < each; ++r) {
-    const std::string which = each > 1 ? detail::concat(" (", r + 1, ')') : "";
+    const std::string which = each > 1 ? concat(" (", r + 1, ')') : "";
     gallery.columns.insert(gallery.columns.end(),
                            {"wanted" + which + "\nwhere", "unwanted" + which + "\nwhere",
                             "wanted" + which + "\nwhat", "unwanted" + which + "\nwhat"});
@@ -155,7 +163,7 @@ Figure class_evidence(const Subject<T>& subject) {
     gallery.rows.push_back(subject.class_name(c));
     gallery.tiles.emplace_back();
     for (Index r = 0; r < each; ++r)
-      detail::add_evidence(gallery.tiles[c], class_maps(model, model.labels()[c], r), 2, s.image);
+      add_evidence(gallery.tiles[c], class_maps(model, model.labels()[c], r), 2, s.image);
   }
   return figure_of(gallery, "What each class looks for",
                    "For each reasoning: where components must and must not be found (darker counts more), "
@@ -166,6 +174,7 @@ Figure class_evidence(const Subject<T>& subject) {
 /// For images: how a few samples agree and disagree with the two most probable classes.
 template <class T>
 Figure sample_evidence(const Subject<T>& subject) {
+  using namespace detail;
   const auto& model = subject.template as<ComponentModel<T>>("components");
   const Darkroom develop(subject);
   Gallery gallery = {.columns = {"sample"}, .largest = 84};
@@ -175,13 +184,13 @@ Figure sample_evidence(const Subject<T>& subject) {
   }
   for (const Index i : subject.examples(3)) {
     const List<double> possibilities = column(in_double(model.possibilities(subject.x[i])).transpose(), 0);
-    const List<Index> order = detail::by_falling(possibilities);
+    const List<Index> order = by_falling(possibilities);
     for (const Index c : {order[0], order[1]}) {
-      gallery.rows.push_back(detail::concat(subject.name(subject.y[i]), " as ", subject.class_name(c), ": ",
-                                            fixed(possibilities[c], 2)));
+      gallery.rows.push_back(concat(subject.name(subject.y[i]), " as ", subject.class_name(c), ": ",
+                                    fixed(possibilities[c], 2)));
       gallery.tiles.push_back({develop(in_double(subject.x[i]))});
-      detail::add_evidence(gallery.tiles.back(), evidence_maps(model, subject.x[i], model.labels()[c]), 4,
-                           model.shapes().image);
+      add_evidence(gallery.tiles.back(), evidence_maps(model, subject.x[i], model.labels()[c]), 4,
+                   model.shapes().image);
     }
   }
   return figure_of(

@@ -4,7 +4,7 @@
 
 #include "lvq/plot/chart.hpp"
 
-namespace lvq::plot {
+namespace lvq::plot::detail {
 
 struct Heatmap {
   Matrix<double> values;
@@ -23,7 +23,7 @@ inline void draw_heatmap(Svg& svg, const Heatmap& map, double room = 0, double t
   const auto color = [&](double value) {
     return map.is_signed ? diverging(value / limit) : sequential(value / limit);
   };
-  const double names = std::max(room, widest(map.rows, svg.width() / 4)), left = names + 32;
+  const double names = std::max(room, widest(map.rows, full_width / 4)), left = names + 32;
   const double cell_width = std::min(std::max(56.0, widest(map.columns, 100) + 4),
                                      (svg.width() - left - 16) / static_cast<double>(cols));
   const double cell_height =
@@ -40,8 +40,7 @@ inline void draw_heatmap(Svg& svg, const Heatmap& map, double room = 0, double t
     for (Index j = 0; j < cols; ++j) {
       const bool printed = map.printed.size() > 0;
       const std::string text = printed ? number(map.printed(i, j), 9) : number(map.values(i, j));
-      svg.rect(cell(i, j), color(map.values(i, j)),
-               detail::concat(map.rows[i], ", ", map.columns[j], ": ", text));
+      svg.rect(cell(i, j), color(map.values(i, j)), concat(map.rows[i], ", ", map.columns[j], ": ", text));
       if (!printed || text == "0" || text_width(text) > cell_width) continue;
       svg.text(cell(i, j).middle(), text,
                {.anchor = Anchor::middle, .color = std::abs(map.values(i, j)) > 0.62 * limit ? white : ink});
@@ -66,14 +65,13 @@ inline void draw_heatmap(Svg& svg, const Heatmap& map, double room = 0, double t
   svg.image(bar, paint(RowVector<double>::LinSpaced(60, low, limit), color));
   svg.frame(bar);
   svg.text({bar.left - 6, bar.middle().y}, number(low, 2), {Anchor::end});
-  svg.text({bar.right() + 6, bar.middle().y},
-           detail::concat(number(limit, 2), "  \xC2\xB7  ", map.scale_title));
+  svg.text({bar.right() + 6, bar.middle().y}, concat(number(limit, 2), "  \xC2\xB7  ", map.scale_title));
 }
 
 struct Gallery {
   List<List<Bitmap>> tiles = {};  ///< by row; rows may differ in length
   List<std::string> rows = {};
-  List<std::string> columns = {};  ///< a line break makes two lines
+  List<std::string> columns = {};  ///< of up to three lines
   double largest = 72;             ///< width of a tile
 };
 
@@ -84,13 +82,14 @@ inline void draw_gallery(Svg& svg, const Gallery& gallery, double room = 0) {
   const double step = std::min(gallery.largest + 6, (svg.width() - left - 13) / static_cast<double>(cols)),
                side = step - 6;
   const auto left_of = [&](Index j) { return left + step * static_cast<double>(j); };
-  const double heading = svg.bottom() + 14;
+  const double heading = svg.bottom() + (svg.bottom() > 0 ? 22 : 14);
   for (Index j = 0; j < gallery.columns.size(); ++j) {
     const std::string& text = gallery.columns[j];
-    const std::size_t cut = text.find('\n');
-    svg.text({left_of(j) + side / 2, heading}, text.substr(0, cut), {Anchor::middle, step});
-    if (cut != std::string::npos)
-      svg.text({left_of(j) + side / 2, heading + 14}, text.substr(cut + 1), {Anchor::middle, step});
+    double y = heading;
+    for (std::size_t at = 0, end = 0; at < text.size() && y < heading + 45; at = end + 1, y += 15) {
+      end = std::min(text.find('\n', at), text.size());
+      svg.text({left_of(j) + side / 2, y}, text.substr(at, end - at), {Anchor::middle, step});
+    }
   }
   for (Index i = 0; i < gallery.tiles.size(); ++i) {
     const double top = svg.bottom() + 6;
@@ -114,9 +113,10 @@ inline Figure figure_of(const Gallery& gallery, std::string title, std::string c
 }
 
 inline Figure figure_of(const Heatmap& map, std::string title, std::string caption) {
-  Svg svg(map.values.cols() > 10 ? full_width : half_width);
+  const double names = widest(map.rows, full_width / 4), cells = 30 * static_cast<double>(map.values.cols());
+  Svg svg(names + cells + 48 > half_width ? full_width : half_width);
   draw_heatmap(svg, map);
   return svg.finish(std::move(title), std::move(caption));
 }
 
-}  // namespace lvq::plot
+}  // namespace lvq::plot::detail

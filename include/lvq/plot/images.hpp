@@ -3,13 +3,15 @@
 // Prototypes of images.
 
 #include "lvq/analysis/geometry.hpp"
-#include "lvq/analysis/metrics.hpp"
+#include "lvq/analysis/statistics.hpp"
 #include "lvq/linalg/principal_directions.hpp"
 #include "lvq/models/reclvq/sequence_model.hpp"
 #include "lvq/plot/grids.hpp"
 #include "lvq/plot/subject.hpp"
 
 namespace lvq::plot {
+
+namespace detail {
 
 /// Turns rows into pictures on which the samples' range runs from black to white.
 class Darkroom {
@@ -39,11 +41,14 @@ class Darkroom {
   ImageShape shape_;
 };
 
+}  // namespace detail
+
 template <class T>
 Figure prototype_images(const Subject<T>& subject) {
+  using namespace detail;
   const Darkroom develop(subject);
   const List<Index> starts =
-      detail::class_starts(subject.template as<PrototypeModel<T>>("prototypes").prototype_classes());
+      class_starts(subject.template as<PrototypeModel<T>>("prototypes").prototype_classes());
   List<Bitmap> all;
   if (const auto* const recurrent = dynamic_cast<const SequenceModel<T>*>(&subject.model)) {
     const Sequences<T> sequences = recurrent->prototypes();
@@ -70,19 +75,20 @@ Figure prototype_images(const Subject<T>& subject) {
     for (Index i = 0; i < std::min<Index>(starts[c + 1] - starts[c], 16); ++i)
       gallery.tiles[by_column ? i : c].push_back(all[starts[c] + i]);
   }
-  return figure_of(gallery, "Prototypes",
-                   detail::concat(all.size() == classes ? "Each class's prototype."
-                                                        : "Each class's prototypes, at most 16.",
-                                  develop.key(), subject.class_limit()));
+  return figure_of(
+      gallery, "Prototypes",
+      concat(all.size() == classes ? "Each class's prototype." : "Each class's prototypes, at most 16.",
+             develop.key(), subject.class_limit()));
 }
 
 /// For GTLVQ and restricted GTLVQ.
 template <class T>
 Figure drawn_points(const Subject<T>& subject) {
+  using namespace detail;
   const auto& model = subject.template as<VectorModel<T>>("set-prototypes");
   const Darkroom develop(subject);
-  const List<Index> starts = detail::class_starts(model.prototype_classes());
-  const detail::Geometry geometry = detail::geometry_of(model, "set-prototypes");
+  const List<Index> starts = class_starts(model.prototype_classes());
+  const Geometry geometry = geometry_of(model, "set-prototypes");
   const Matrix<double> prototypes = in_double(model.prototypes());
   const auto tangents = static_cast<double>(std::max<Index>(1, geometry.metric->tangents()));
   Gallery gallery = {.columns = {"centre"}, .largest = 60};
@@ -106,15 +112,16 @@ Figure drawn_points(const Subject<T>& subject) {
 
 template <class T>
 Figure best_approximations(const Subject<T>& subject) {
+  using namespace detail;
   const auto& model = subject.template as<VectorModel<T>>("set-prototypes");
   const Darkroom develop(subject);
-  const List<Index> starts = detail::class_starts(model.prototype_classes());
+  const List<Index> starts = class_starts(model.prototype_classes());
   Svg svg(full_width);
   for (const Index i : subject.examples(4)) {
     const Matrix<T> distances = model.distances(subject.x[i]);
     const List<double> costs = column(in_double(model.costs(subject.x[i])).transpose() * -1, 0);
     Gallery gallery = {{{develop(in_double(subject.x[i]))}}, {}, {"sample\n" + subject.name(subject.y[i])}};
-    for (const Index c : detail::by_falling(costs)) {
+    for (const Index c : by_falling(costs)) {
       if (gallery.columns.size() > 10) break;
       const Index k = starts[c] + kernel::argmin(&distances(0, starts[c]), starts[c + 1] - starts[c]);
       gallery.tiles[0].push_back(develop(in_double(model.best_approximation(subject.x[i], k))));

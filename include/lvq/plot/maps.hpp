@@ -2,7 +2,7 @@
 
 // Samples and prototypes in a plane.
 
-#include "lvq/linalg/principal_directions.hpp"
+#include "lvq/analysis/explanation/plane.hpp"
 #include "lvq/models/reclvq/sequence_model.hpp"
 #include "lvq/plot/relevances.hpp"
 
@@ -37,18 +37,42 @@ inline std::pair<Range, Range> equal_scales(const Cloud& a, const Cloud& b, doub
   return {{cx - aspect * half, cx + aspect * half}, {cy - half, cy + half}};
 }
 
+inline std::pair<Range, Range> own_scales(const Cloud& a, const Cloud& b) {
+  const auto range = [&](Index j) {
+    return Range().include(column(a.points, j)).include(column(b.points, j)).padded();
+  };
+  return {range(0), range(1)};
+}
+
+/// What rises along a direction: the features that weigh most in it, as far as they fit. `z` are some
+/// samples'.
+template <class T>
+std::string direction_name(const Model<T>& model, const RowVector<double>& direction, const Matrix<double>& z,
+                           double room) {
+  const Matrix<double> centred = centred_on(z, mean_row(z).data());
+  List<double> sizes(direction.size(), 0.0);
+  for (Index i = 0; i < z.rows(); ++i) {
+    for (Index f = 0; f < z.cols(); ++f) sizes[f] += std::pow(direction(f) * centred(i, f), 2);
+  }
+  const List<std::string> features = names_of_features(model);
+  const List<Index> order = by_falling(sizes);
+  std::string name;
+  for (const Index f : order) {
+    if (sizes[f] <= sizes[order[0]] / 25) break;
+    const char* const side =
+        model.input().is_number(f) ? (direction(f) < 0 ? "low " : "high ") : (direction(f) < 0 ? "not " : "");
+    const std::string term = concat(name.empty() ? "" : ", ", side, shortened(features[f], room - 110));
+    if (text_width(name + term) > room - 60) return name + ", \xE2\x80\xA6 \xE2\x86\x92";
+    name += term;
+  }
+  return name.empty() ? name : name + " \xE2\x86\x92";
+}
+
 template <class T>
 Cloud cloud_of(const Subject<T>& subject, Matrix<double> points, const std::vector<int>& labels) {
   Cloud cloud = {std::move(points), {}};
   for (const int label : labels) cloud.series.push_back(find_class(subject.model.labels(), label));
   return cloud;
-}
-
-template <class T>
-void class_legend(Svg& svg, const Subject<T>& subject) {
-  List<LegendEntry> entries;
-  for (Index c = 0; c < subject.shown_classes(); ++c) entries.push_back({subject.class_name(c), c});
-  legend(svg, entries);
 }
 
 /// Both onto the two principal directions of the samples, unless they lie in a plane already.
@@ -65,30 +89,40 @@ inline void flatten(Matrix<double>& samples, Matrix<double>& prototypes) {
 template <class T>
 Figure scatter(const Subject<T>& subject, const Cloud& samples, const Cloud& prototypes,
                const std::string& x_name, const std::string& y_name, const std::string& title,
-               const std::string& caption) {
-  const bool crowded = subject.shown_classes() > categories;
-  Svg svg(crowded ? full_width : half_width);
-  const double height = crowded ? 560 : 340;
-  const auto [x, y] = equal_scales(samples, prototypes, (svg.width() - 96) / height);
+               const std::string& caption, bool same_scale = true) {
+  const bool crowded = subject.shown_classes() > 7;
+  Svg svg(full_width);
+  const double height = crowded ? 520 : 380;
+  const auto [x, y] = same_scale ? equal_scales(samples, prototypes, (svg.width() - 96) / height)
+                                 : own_scales(samples, prototypes);
   const Chart chart(svg, {x, x_name}, {y, y_name}, height);
   samples.draw(svg, chart, false);
   prototypes.draw(svg, chart, true);
-  List<Point> taken;  // names go beside the prototypes where there is room
+  List<bool> named(most_classes, false);
+  List<Rect> taken;  // names go beside the prototypes where there is room
   for (Index k = 0; crowded && k < prototypes.series.size(); ++k) {
     const Point at = prototypes.at(chart, k);
     const std::string name = shortened(subject.class_name(prototypes.series[k]), 70);
-    const auto near = [&](Point other) {
-      return std::abs(other.x - at.x) < text_width(name) + 8 && std::abs(other.y - at.y) < 13;
+    const double half = text_width(name) / 2 + 2;
+    const auto near = [&](const Rect& other) {
+      return std::abs(other.middle().x - at.x) < other.width / 2 + half && std::abs(other.top - at.y) < 15;
     };
-    if ((k > 0 && prototypes.series[k] == prototypes.series[k - 1]) ||
+    const bool fits =
+        at.x - half > chart.area.left && at.x + half < chart.area.right() && at.y - 22 > chart.area.top;
+    if (!fits || prototypes.series[k] >= most_classes || named[prototypes.series[k]] ||
         std::any_of(taken.begin(), taken.end(), near))
       continue;
     svg.text({at.x, at.y - 14}, name, {.anchor = Anchor::middle, .halo = true});
-    taken.push_back(at);
+    taken.push_back({at.x - half, at.y, 2 * half, 0});
+    named[prototypes.series[k]] = true;
   }
   class_legend(svg, subject);
-  return svg.finish(
-      title, "Small marks are samples and outlined ones prototypes, " + caption + subject.class_limit());
+  return svg.finish(title, concat("Small marks are samples",
+                                  prototypes.series.empty() ? ", "
+                                                            : (subject.model.kind().starts_with("cbc/")
+                                                                   ? " and outlined ones components, "
+                                                                   : " and outlined ones prototypes, "),
+                                  caption, subject.class_limit()));
 }
 
 }  // namespace detail
@@ -96,157 +130,109 @@ Figure scatter(const Subject<T>& subject, const Cloud& samples, const Cloud& pro
 /// The scaled samples along their two principal directions.
 template <class T>
 Figure principal_projection(const Subject<T>& subject) {
+  using namespace detail;
   const auto& model = subject.template as<VectorModel<T>>("prototypes among the samples");
   const Subset<T> some = subject.some(1500);
-  Matrix<double> samples = in_double(detail::Mapper<T>(model.input(), some.x()).all()),
+  Matrix<double> samples = in_double(Mapper<T>(model.input(), some.x()).all()),
                  prototypes = in_double(subject.features_of(model.prototypes()));
-  detail::flatten(samples, prototypes);
-  return detail::scatter(subject, detail::cloud_of(subject, samples, some.y),
-                         {prototypes, model.prototype_classes()}, "principal direction 1",
-                         "principal direction 2", "Projection",
-                         "seen along the directions in which the samples vary most. Classes that overlap "
-                         "here may differ in others.");
+  flatten(samples, prototypes);
+  return scatter(subject, cloud_of(subject, samples, some.y), {prototypes, model.prototype_classes()},
+                 "principal direction 1", "principal direction 2", "Principal directions",
+                 "seen along the directions in which the samples vary most. Classes that overlap "
+                 "here may differ in others.");
 }
 
-/// The discriminative projection of GRLVQ and GMLVQ.
+/// The decision_plane() of a vector model or a CBC.
+template <class T>
+Figure projection(const Subject<T>& subject) {
+  using namespace detail;
+  const Subset<T> some = subject.some(1500);
+  const DecisionPlane plane = decision_plane(subject.model, some.x());
+  const Matrix<double> z = features_of(subject.model, some.x());
+  const auto name = [&](Index axis, double room) {
+    return subject.model.description().image.empty()
+               ? direction_name(subject.model, plane.directions.row(axis), z, room)
+               : concat("direction ", axis + 1);
+  };
+  return scatter(subject, cloud_of(subject, plane.samples, some.y),
+                 {plane.prototypes, FeatureSpace<T>(subject.model, "projection").owners}, name(0, 700),
+                 name(1, 370), "Projection",
+                 plane.shares[1] > 0 ? concat("in the plane that separates the classes best. It holds ",
+                                              percent(std::min(1.0, plane.shares[0] + plane.shares[1])),
+                                              " of the differences between neighbouring classes.")
+                                     : "along the direction that separates the classes. Upwards is the one "
+                                       "in which the samples vary most beside it.",
+                 false);
+}
+
+/// The plane in which the prototypes differ most under one matrix of relevances.
 template <class T>
 Figure projection(const Subject<T>& subject, const Relevance& relevance) {
+  using namespace detail;
   const auto& model = subject.template as<VectorModel<T>>("relevances");
   const Subset<T> some = subject.some(1500);
-  const Index count = std::min<Index>(2, relevance.eigen.values.size());
-  const auto name = [&](Index j) {
-    return j < count ? detail::concat("direction ", j + 1, " (", percent(relevance.eigen.values(j)),
-                                      " of the metric)")
-                     : "";
-  };
-  return detail::scatter(
-      subject, detail::cloud_of(subject, transform(model, relevance, some.x(), count), some.y),
-      {transform(model, relevance, subject.own_rows(model.prototypes()), count), model.prototype_classes()},
-      name(0), name(1), "Projection",
-      "seen along the two directions that weigh most in the learned distance.");
+  const Matrix<double> prototypes = transform(model, relevance, subject.own_rows(model.prototypes()));
+  const DecisionPlane plane = plane_of(transform(model, relevance, some.x()), prototypes,
+                                       centred_on(prototypes, mean_row(prototypes).data()));
+  return scatter(subject, cloud_of(subject, plane.samples, some.y),
+                 {plane.prototypes, model.prototype_classes()}, "direction 1", "direction 2", "Projection",
+                 "in the plane where the prototypes differ most under the learned metric.", false);
 }
 
 /// For local GMLVQ: a panel per matrix, with its prototype's class against the rest.
 template <class T>
 Figure local_projections(const Subject<T>& subject, const List<Relevance>& all) {
+  using namespace detail;
   const auto& model = subject.template as<VectorModel<T>>("relevances");
   const List<Index> owners = matrix_owners(model);
-  const Index count = std::min(all.size(), most_classes),
-              dimensions = std::min<Index>(2, all[0].eigen.values.size());
+  const Index count = std::min(all.size(), most_classes);
   const Matrix<T> prototypes = model.prototypes();
   const Subset<T> others = subject.some(250);
-  const Panels panels = {detail::ceil_div(count, detail::ceil_div(count, 6)), 40, 40,
-                         count > 3 ? 110.0 : 220.0};
+  const Panels panels = {ceil_div(count, ceil_div(count, 6)), 40, 40, count > 3 ? 110.0 : 220.0};
   Svg svg(full_width);
   for (Index m = 0; m < count; ++m) {
     const Index c = model.prototype_classes()[owners[m]];
     const Subset<T> own = subject.some_of_class(c, 60);
-    List<Index> rows = detail::indices(others.x().size());
+    List<Index> rows = indices(others.x().size());
     std::erase_if(rows, [&](Index i) { return others.y.data()[i] == model.labels()[c]; });
-    const Matrix<double> origin =
-        transform(model, all[m], subject.own_rows(prototypes)[owners[m]], dimensions);
+    const auto mapped = [&](const Samples<T>& x) { return transform(model, all[m], x); };
+    const Matrix<double> points = mapped(subject.own_rows(prototypes));
+    const Matrix<double> directions =
+        plane_of(mapped(others.x()), points, centred_on(points, &points(owners[m], 0))).directions;
     const auto cloud = [&](const Samples<T>& x, Index series) {
-      return detail::Cloud{centred_on(transform(model, all[m], x, dimensions), origin.data()),
-                           List<Index>(x.size(), series)};
+      return Cloud{kernel::product<double>(centred_on(mapped(x), &points(owners[m], 0)),
+                                           kernel::transposed(directions)),
+                   List<Index>(x.size(), series)};
     };
-    const detail::Cloud near = cloud(own.x(), 0), far = cloud(Subset<T>(others.x(), others.y, rows).x(), -1),
-                        centre = cloud(subject.own_rows(prototypes)[owners[m]], 1);
-    const Rect area = panels(svg, m);
-    Matrix<double> extent(near.points.rows() + 1, dimensions);
-    extent << near.points, centre.points;
-    const auto [x, y] = detail::equal_scales({extent, {}}, far, area.width / area.height);
-    const Chart chart(svg, area, {x}, {y}, subject.class_name(c));
+    const Cloud near = cloud(own.x(), c), far = cloud(others.x().select(rows), -1),
+                centre = cloud(subject.own_rows(prototypes)[owners[m]], c);
+    auto [x, y] = own_scales(near, far);
+    const Chart chart(svg, panels(svg, m), {x.include(0)}, {y.include(0)}, subject.class_name(c));
     far.draw(svg, chart, false);
     near.draw(svg, chart, false);
     centre.draw(svg, chart, true);
   }
-  legend(svg, {{"the panel's class", 0}, {"other classes", 0, grey}, {"its prototype", 1}});
-  return svg.finish(
-      "Local projections",
-      detail::concat(
-          "Each local metric along its two weightiest directions, centred on its prototype: the class should "
-          "gather there, and the others lie farther out.",
-          count < all.size() ? detail::concat(" Only the first ", count, " are shown.") : ""));
+  return svg.finish("Local projections",
+                    concat("Each local metric, in the plane where the other prototypes differ most from its "
+                           "own, which is outlined. Its class "
+                           "should gather there, and the others, in grey, lie farther out.",
+                           count < all.size() ? concat(" Only the first ", count, " are shown.") : ""));
 }
 
 template <class T>
 Figure latent_space(const Subject<T>& subject) {
+  using namespace detail;
   const auto& model = subject.template as<SequenceModel<T>>("latent space");
   const Subset<T> some = subject.some(1500);
   Matrix<double> samples = in_double(model.embed(some.x())),
                  prototypes = in_double(model.latent_prototypes());
   const Index size = samples.cols();
-  detail::flatten(samples, prototypes);
+  flatten(samples, prototypes);
   const std::string axis = size > 2 ? "principal direction " : "latent coordinate ";
-  return detail::scatter(subject, detail::cloud_of(subject, samples, some.y),
-                         {prototypes, model.prototype_classes()}, axis + '1', axis + '2', "Latent space",
-                         size > 2
-                             ? detail::concat("as the encoder sees them, along two of ", size, " directions.")
-                             : "as the encoder sees them.");
-}
-
-/// For two features: what the model predicts everywhere, with set-prototypes as lines.
-template <class T>
-Figure decision_regions(const Subject<T>& subject) {
-  require(subject.model.features() == 2 && !subject.x.ragged() && subject.model.input().plain(),
-          "decision regions need two features");
-  constexpr Index side = 300;
-  const auto* const vectors = dynamic_cast<const VectorModel<T>*>(&subject.model);
-  const Subset<T> some = subject.some(1000);
-  const detail::Cloud samples = detail::cloud_of(subject, in_double(some.x()), some.y);
-  const detail::Cloud prototypes =
-      vectors != nullptr ? detail::Cloud{in_double(vectors->prototypes()), vectors->prototype_classes()}
-                         : detail::Cloud{};
-  const auto range = [&](Index j) {
-    return Range().include(column(samples.points, j)).include(column(prototypes.points, j)).padded();
-  };
-  const Range x = range(0), y = range(1);
-  Matrix<T> grid(side * side, 2);
-  for (Index i = 0; i < grid.rows(); ++i) {
-    const Index row = i / side;
-    grid(i, 0) = static_cast<T>(x.low + (x.high - x.low) * (static_cast<double>(i % side) + 0.5) / side);
-    grid(i, 1) = static_cast<T>(y.high - (y.high - y.low) * (static_cast<double>(row) + 0.5) / side);
-  }
-  const List<int> labels = subject.model.predict(grid);
-  Bitmap regions(side, side);
-  for (Index i = 0; i < labels.size(); ++i) {
-    const bool border =
-        (i % side > 0 && labels[i] != labels[i - 1]) || (i >= side && labels[i] != labels[i - side]);
-    regions.data()[i] =
-        border ? grey : mix(white, category(detail::find_class(subject.model.labels(), labels[i])), 0.16);
-  }
-  Svg svg(half_width);
-  const List<std::string> names = subject.model.feature_names();
-  const Chart chart(svg, {x, names[0]}, {y, names[1]}, half_width - 96);
-  svg.image(chart.area, regions);
-  samples.draw(svg, chart, false);
-  const std::optional<detail::Geometry> g = subject.model.geometry();
-  const bool sets = g && g->shape().has_sets() && !g->shape().has_map();
-  for (Index k = 0; sets && k < g->classes.size(); ++k) {
-    const MetricShape& shape = g->shape();
-    for (Index t = 0; t < shape.bases[k].rows(); ++t) {
-      const RowVector<double> along = shape.bases[k].row(t).cwiseProduct(
-                                  in_double(subject.model.input().scale())),
-                              w = prototypes.points.row(k);
-      Range reach =
-          shape.bounds.size() > 0 ? Range{-shape.bounds(k, t), shape.bounds(k, t)} : Range{-1e30, 1e30};
-      for (Index j = 0; j < 2; ++j) {  // cut off at the frame
-        if (along(j) == 0) continue;
-        const double a = ((j == 0 ? x : y).low - w(j)) / along(j),
-                     b = ((j == 0 ? x : y).high - w(j)) / along(j);
-        reach = {std::max(reach.low, std::min(a, b)), std::min(reach.high, std::max(a, b))};
-      }
-      chart.line({w(0) + reach.low * along(0), w(0) + reach.high * along(0)},
-                 {w(1) + reach.low * along(1), w(1) + reach.high * along(1)},
-                 {mix(category(g->classes[k]), black, 0.35), 2.5});
-    }
-  }
-  prototypes.draw(svg, chart, true);
-  detail::class_legend(svg, subject);
-  return svg.finish("Decision regions",
-                    detail::concat("The background shows the predicted class; small marks are samples",
-                                   vectors != nullptr ? " and outlined ones prototypes" : "",
-                                   sets ? ", each with the line along which it extends." : "."));
+  return scatter(subject, cloud_of(subject, samples, some.y), {prototypes, model.prototype_classes()},
+                 axis + '1', axis + '2', "Latent space",
+                 size > 2 ? concat("as the encoder sees them, along two of ", size, " directions.")
+                          : "as the encoder sees them.");
 }
 
 }  // namespace lvq::plot

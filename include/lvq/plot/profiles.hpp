@@ -1,145 +1,139 @@
 #pragma once
 
-// Prototypes over the samples of their class, a panel per class.
+// The prototypes of a table beside the samples of their class, a panel per column.
 
-#include "lvq/analysis/explanation/relevance.hpp"
-#include "lvq/models/reclvq/sequence_model.hpp"
+#include "lvq/analysis/explanation/summary.hpp"
 #include "lvq/plot/subject.hpp"
 
 namespace lvq::plot {
-
-/// For tables of up to about 40 features.
-template <class T>
-Figure prototype_profiles(const Subject<T>& subject) {
-  const auto& model = subject.template as<VectorModel<T>>("prototypes among the samples");
-  const List<std::string> names = detail::names_of_features(model);
-  const Matrix<double> all = detail::features_of(model, subject.some(5000).x());
-  const InputMap<double> scaler =
-      detail::InputFitter<double>::fit(all, {}, {.scaling = Scaling::per_column, .table = false});
-  const Matrix<double> prototypes =
-      scaler.scaled(model.geometry() ? model.geometry()->metric->prototypes
-                                     : in_double(subject.features_of(model.prototypes())));
-  const Index n = names.size(), classes = subject.shown_classes();
-  Range range = Range{-2, 2}.include({prototypes.data(), prototypes.data() + prototypes.size()});
-  List<Matrix<double>> spreads(classes);  // a row per feature: the 10th and 90th percentile
-  for (Index c = 0; c < classes; ++c) {
-    const Matrix<double> members =
-        scaler.scaled(detail::features_of(model, subject.some_of_class(c, 1000).x()));
-    spreads[c].resize(members.rows() > 0 ? n : 0, 2);
-    for (Index j = 0; j < spreads[c].rows(); ++j) {
-      List<double> values = column(members, j);
-      std::sort(values.begin(), values.end());
-      spreads[c].row(j) << values[values.size() / 10], values[values.size() - 1 - values.size() / 10];
-      range.include(spreads[c](j, 0)).include(spreads[c](j, 1));
-    }
-  }
-  Svg svg(full_width);
-  const double room = widest(names, 190), height = std::max(14.0 * static_cast<double>(n), 100.0);
-  const Panels panels = {detail::ceil_div(classes, detail::ceil_div(classes, 7)), room + 14, 14, height};
-  for (Index c = 0; c < classes; ++c) {
-    const Chart chart(svg, panels(svg, c), {range.padded(), "z-score"},
-                      {.range = {static_cast<double>(n) + 0.5, 0.5}, .ticks = false}, subject.class_name(c));
-    for (Index j = 0; j < n; ++j) {
-      const auto row = static_cast<double>(j + 1);
-      if (c % panels.columns == 0)
-        svg.text({chart.area.left - 6, chart.at(0, row).y}, names[j], {Anchor::end, room});
-      if (j < spreads[c].rows()) chart.line({spreads[c](j, 0), spreads[c](j, 1)}, {row, row}, {0xC9CED4, 8});
-    }
-    for (Index k = 0, drawn = 0; k < prototypes.rows() && drawn < 12; ++k) {
-      if (model.prototype_classes()[k] != c) continue;
-      chart.line(column(prototypes.row(k).transpose(), 0), counting(n), {blue, 1.8});
-      ++drawn;
-    }
-  }
-  return svg.finish(
-      "Prototypes",
-      "Blue lines are a class's prototypes, at most 12; grey bars hold the middle 80 % of its samples. "
-      "A prototype may lie outside them where that separates the classes better." +
-          subject.class_limit());
-}
-
 namespace detail {
 
-/// One class's series, each with a row per step and a column per channel.
-struct CurvePanel {
+/// One column, in the user's units; for a category, in the share of one level.
+struct ProfilePanel {
   std::string title;
-  List<Matrix<double>> samples = {}, prototypes = {};
+  List<Range> bars = {};         ///< by class
+  List<double> prototypes = {};  ///< by prototype
+  bool share = false;
 };
 
-inline Figure curve_panels(const List<CurvePanel>& classes, const std::string& step_name,
-                           const std::string& remark) {
-  const Index channels = classes[0].prototypes[0].cols(),
-              shown = std::min<Index>(channels, classes.size() > 12 ? 2 : 4);
-  List<Range> ranges(shown);
-  Index longest = 1;
-  for (const CurvePanel& panel : classes) {
-    for (const auto* group : {&panel.samples, &panel.prototypes}) {
-      for (const Matrix<double>& series : *group) {
-        longest = std::max(longest, series.rows());
-        for (Index j = 0; j < shown; ++j) ranges[j].include(column(series, j));
-      }
+template <class T>
+ProfilePanel number_panel(const InputMap<T>& input, Index j, const List<Matrix<T>>& members,
+                          const Matrix<T>& prototypes) {
+  ProfilePanel panel;
+  for (const Matrix<T>& rows : members) {
+    List<double> values;
+    for (Index i = 0; i < rows.rows(); ++i) {
+      if (is_finite(rows(i, j))) values.push_back(rows(i, j));
+    }
+    std::sort(values.begin(), values.end());
+    const Index tenth = values.size() / 10;
+    panel.bars.push_back(values.empty() ? Range() : Range{values[tenth], values[values.size() - 1 - tenth]});
+  }
+  const Index f = input.code(j).first;
+  for (Index k = 0; k < prototypes.rows(); ++k)
+    panel.prototypes.push_back(input.unscaled(prototypes(k, f), f));
+  return panel;
+}
+
+/// Of the level whose share differs most between the classes.
+template <class T>
+ProfilePanel level_panel(const Subject<T>& subject, Index j, const List<Matrix<T>>& members,
+                         const Matrix<T>& prototypes) {
+  const InputMap<T>& input = subject.model.input();
+  const List<std::string> levels = input.code(j).levels;
+  ProfilePanel panel = {.title = {}, .share = true};
+  List<List<Range>> bars(levels.size(), List<Range>(members.size()));
+  const Mapper<T> mapper(input, subject.x);
+  for (Index c = 0; c < members.size(); ++c) {
+    for (Index level = 0; level < levels.size() && members[c].rows() > 0; ++level) bars[level][c] = {0, 0};
+    for (Index i = 0; i < members[c].rows(); ++i) {
+      if (const Index level = mapper.level_at(0, j, members[c](i, j)); level >= 0)
+        bars[level][c].high += 100 / static_cast<double>(members[c].rows());
     }
   }
+  List<double> differences;
+  for (const List<Range>& of_level : bars) {
+    Range shares;
+    for (const Range& bar : of_level) shares.include(bar.high);
+    // Of two levels that mirror each other, the later is the "yes".
+    differences.push_back(shares.high - shares.low + 1e-6 * static_cast<double>(differences.size()));
+  }
+  const Index level = by_falling(differences)[0];
+  panel.title = " = " + level_text(levels[level]) + ", %";
+  panel.bars = bars[level];
+  for (Index k = 0; k < prototypes.rows(); ++k)
+    panel.prototypes.push_back(100 * std::clamp(level_weight(input, &prototypes(k, 0), j, level), 0.0, 1.0));
+  return panel;
+}
+
+inline void draw_profile(Svg& svg, const Rect& area, const ProfilePanel& panel, const List<Index>& owners) {
+  Range range = panel.share ? Range{0, 100} : Range();
+  for (const Range& bar : panel.bars) range.include(bar.low).include(bar.high);
+  for (Index k = 0; k < owners.size(); ++k) {
+    if (owners[k] < panel.bars.size()) range.include(panel.prototypes[k]);
+  }
+  const Chart chart(svg, area, {range.padded(0.06)},
+                    {.range = {static_cast<double>(panel.bars.size()) - 0.4, -0.6}, .ticks = false},
+                    panel.title);
+  for (Index c = 0; c < panel.bars.size(); ++c) {
+    if (panel.bars[c].low > panel.bars[c].high) continue;
+    const Point from = chart.at(panel.bars[c].low, static_cast<double>(c)),
+                to = chart.at(panel.bars[c].high, 0);
+    svg.rect({from.x, from.y - 5, std::max(to.x - from.x, 1.5), 10}, mix(white, category(c), 0.35));
+  }
+  List<Index> drawn(panel.bars.size(), 0);
+  for (Index k = 0; k < owners.size(); ++k) {
+    if (owners[k] < drawn.size() && ++drawn[owners[k]] <= 12)
+      svg.marker(chart.at(panel.prototypes[k], static_cast<double>(owners[k])), owners[k], true);
+  }
+}
+
+/// `order` ranks the columns.
+template <class T>
+Figure profiles_of(const Subject<T>& subject, const List<Index>& order) {
+  const FeatureSpace<T> space(subject.model, "prototypes among the samples");
+  const Matrix<T>& prototypes = space.landmarks;
+  require(prototypes.size() > 0, "a CBC of patches has no prototypes among the samples");
+  const List<std::string> names = subject.model.feature_names();
+  const Index classes = subject.shown_classes(), count = std::min<Index>(order.size(), classes > 12 ? 6 : 12);
+  List<Matrix<T>> members;
+  for (Index c = 0; c < classes; ++c)
+    members.push_back(to_matrix(subject.some_of_class(c, 8000 / classes).x()));
+  List<std::string> class_names;
+  for (Index c = 0; c < classes; ++c) class_names.push_back(subject.class_name(c));
   Svg svg(full_width);
-  const Index columns = shown > 2 ? shown : (classes.size() * shown > 4 ? 4 : classes.size() * shown);
-  const Panels panels = {columns, 56, 52, columns > 2 ? 110.0 : 220.0};
-  for (Index i = 0; i < classes.size() * shown; ++i) {
-    const CurvePanel& panel = classes[i / shown];
-    const Chart chart(svg, panels(svg, i),
-                      {Range{1, static_cast<double>(longest)}.padded(0.01), step_name, true},
-                      {ranges[i % shown].padded()},
-                      channels > 1 ? concat(panel.title, ", channel ", i % shown + 1) : panel.title);
-    const auto draw = [&](const Matrix<double>& series, const Stroke& stroke) {
-      List<double> steps, values;
-      for (Index t = 0; t < series.rows(); t += ceil_div(series.rows(), 250)) {
-        steps.push_back(static_cast<double>(t + 1));
-        values.push_back(series(t, i % shown));
-      }
-      chart.line(steps, values, stroke);
-    };
-    for (const Matrix<double>& series : panel.samples) draw(series, {0x888888, 1, 0.4});
-    for (Index k = 0; k < std::min<Index>(panel.prototypes.size(), 8); ++k)
-      draw(panel.prototypes[k], {blue, 2});
+  const double room = widest(class_names, 150);
+  const Panels panels = {3, room + 14, 30, 16 * static_cast<double>(classes) + 10, 54};
+  for (Index place = 0; place < count; ++place) {
+    const Index j = order[place];
+    ProfilePanel panel = space.input.code(j).is_category()
+                             ? level_panel(subject, j, members, prototypes)
+                             : number_panel(space.input, j, members, prototypes);
+    panel.title = names[j] + panel.title;
+    const Rect area = panels(svg, place);
+    draw_profile(svg, area, panel, space.owners);
+    for (Index c = 0; c < classes && place % 3 == 0; ++c) {
+      const double height = (static_cast<double>(c) + 0.6) / (static_cast<double>(classes) + 0.2);
+      svg.text({area.left - 6, area.top + area.height * height}, class_names[c], {Anchor::end, room});
+    }
   }
   return svg.finish(
       "Prototypes",
       concat(
-          "Blue curves are a class's prototypes, at most 8, and grey ones some of its samples.",
-          shown < channels ? concat(" Only the first ", shown, " of ", channels, " channels are shown.") : "",
-          remark));
+          count < order.size() ? concat("The ", count, " most relevant of ", order.size(), " columns. ") : "",
+          "Marks are ",
+          space.has_prototypes() ? "a class's prototypes" : "the components that speak for a class",
+          ". A bar holds the middle 80 % of the class's samples, or shows how many of them have the level. "
+          "A mark may lie beyond its bar where that separates the classes better.",
+          subject.class_limit()));
 }
 
 }  // namespace detail
 
-/// For spectra, where a row is one curve, and for RecLVQ's sequences.
+/// For a table of any width: its most relevant columns, by name and in their own units.
 template <class T>
-Figure prototype_curves(const Subject<T>& subject) {
-  const auto* const recurrent = dynamic_cast<const SequenceModel<T>*>(&subject.model);
-  const List<Index>& owners = subject.template as<PrototypeModel<T>>("prototypes").prototype_classes();
-  const auto series_of = [&](const Samples<T>& x, Index i) {
-    const Matrix<double> steps = in_double(x[i]);
-    return subject.x.ragged() ? steps : ConstView<double>(steps).reshaped(1).copy();
-  };
-  List<detail::CurvePanel> panels;
-  for (Index c = 0; c < subject.shown_classes(); ++c) {
-    panels.push_back({subject.class_name(c)});
-    const Subset<T> members = subject.some_of_class(c, subject.shown_classes() > 4 ? 10 : 25);
-    const Sequences<T> sequences =
-        recurrent != nullptr ? recurrent->as_sequences(members.x()) : Sequences<T>();
-    for (Index i = 0; i < members.x().size(); ++i)
-      panels[c].samples.push_back(series_of(recurrent != nullptr ? Samples<T>(sequences) : members.x(), i));
-  }
-  const auto add = [&](const Samples<T>& prototypes) {
-    for (Index k = 0; k < owners.size() && owners[k] < panels.size(); ++k)
-      panels[owners[k]].prototypes.push_back(series_of(prototypes, k));
-  };
-  recurrent != nullptr
-      ? add(recurrent->prototypes())
-      : add(subject.template as<VectorModel<T>>("prototypes among the samples").prototypes());
-  const char* const remark =
-      recurrent != nullptr ? " A prototype need only resemble its class in what the encoder attends to." : "";
-  return detail::curve_panels(panels, subject.x.ragged() ? "step" : "feature",
-                              remark + subject.class_limit());
+Figure prototype_profiles(const Subject<T>& subject) {
+  return detail::profiles_of(subject, column_relevances(subject.model).order);
 }
 
 }  // namespace lvq::plot

@@ -5,16 +5,10 @@
 #include <string>
 
 #include "lvq/plot/bitmap.hpp"
+#include "lvq/plot/figure.hpp"
 #include "lvq/plot/text.hpp"
 
-namespace lvq::plot {
-
-/// A picture, with a sentence on how to read it. `svg` is a whole document; the others are plain text.
-struct Figure {
-  std::string title;
-  std::string caption;
-  std::string svg;
-};
+namespace lvq::plot::detail {
 
 struct Point {
   double x = 0, y = 0;
@@ -57,31 +51,36 @@ class Svg {
   double bottom() const { return bottom_; }
 
   void rect(const Rect& r, Color fill, const std::string& tip = {}) {
-    element("rect", detail::concat(place(r), " fill=\"", hex(fill), '"'), tooltip(tip), r.bottom());
+    element("rect", concat(place(r), " fill=\"", hex(fill), '"'), tooltip(tip), r.bottom());
   }
 
   void frame(const Rect& r) {
-    element("rect", detail::concat(place(r), " fill=\"none\"", pen({grey})), "", r.bottom());
+    element("rect", concat(place(r), " fill=\"none\"", pen({grey})), "", r.bottom());
   }
 
   void line(const List<Point>& points, const Stroke& stroke) {
-    element("polyline", detail::concat(path(points), " fill=\"none\"", pen(stroke)), "", 0);
+    element("polyline", concat(path(points), " fill=\"none\"", pen(stroke)), "", 0);
   }
 
   void area(const List<Point>& points, Color fill, double opacity) {
-    element("polygon",
-            detail::concat(path(points), " fill=\"", hex(fill), "\" fill-opacity=\"", opacity, '"'), "", 0);
+    element("polygon", concat(path(points), " fill=\"", hex(fill), "\" fill-opacity=\"", opacity, '"'), "",
+            0);
+  }
+
+  /// A triangle that points up or down.
+  void arrow(Point at, bool up, Color fill) {
+    const double rise = up ? -4.5 : 4.5;
+    area({{at.x - 5, at.y - rise}, {at.x + 5, at.y - rise}, {at.x, at.y + rise}}, fill, 1);
   }
 
   /// Each series has its own pair of colour and shape. A prominent marker is larger and outlined.
   void marker(Point at, Index series, bool prominent, std::optional<Color> color = {}) {
     const Index shape = series / categories % 5, corners = List<Index>{0, 3, 4, 3, 4}[shape];
     const double radius = (prominent ? 5.5 : 2.2) * (corners == 0 ? 1 : 1.35);
-    const std::string look = detail::concat(" fill=\"", hex(color.value_or(category(series))), '"',
-                                            prominent ? pen({black, 1.3}) : " fill-opacity=\"0.6\"");
+    const std::string look = concat(" fill=\"", hex(color.value_or(category(series))), '"',
+                                    prominent ? pen({black, 1.3}) : " fill-opacity=\"0.6\"");
     if (corners == 0)
-      return element("circle",
-                     detail::concat(" cx=\"", px(at.x), "\" cy=\"", px(at.y), "\" r=\"", radius, '"', look),
+      return element("circle", concat(" cx=\"", px(at.x), "\" cy=\"", px(at.y), "\" r=\"", radius, '"', look),
                      "", at.y);
     List<Point> outline;
     for (Index i = 0; i < corners; ++i) {
@@ -96,30 +95,28 @@ class Svg {
   void text(Point at, const std::string& text, const TextStyle& style = {}) {
     const std::string shown = shortened(text, style.room), x = px(at.x), y = px(at.y);
     const auto anchor = static_cast<Index>(style.anchor);
-    std::string look =
-        detail::concat(" x=\"", x, "\" y=\"", y, "\" dy=\"0.35em\" fill=\"", hex(style.color),
-                       "\" text-anchor=\"", List<const char*>{"start", "middle", "end"}[anchor], '"');
-    if (!style.upright) look += detail::concat(" transform=\"rotate(-90 ", x, ' ', y, ")\"");
+    std::string look = concat(" x=\"", x, "\" y=\"", y, "\" dy=\"0.35em\" fill=\"", hex(style.color),
+                              "\" text-anchor=\"", List<const char*>{"start", "middle", "end"}[anchor], '"');
+    if (!style.upright) look += concat(" transform=\"rotate(-90 ", x, ' ', y, ")\"");
     if (style.halo) look += pen({white, 3}) + " paint-order=\"stroke\"";
     element("text", look, escaped(shown) + tooltip(shown == text ? "" : text),
             at.y + (style.upright ? 7 : text_width(shown) * static_cast<double>(anchor) / 2));
   }
 
   void image(const Rect& r, const Bitmap& bitmap) {
-    element(
-        "image",
-        detail::concat(place(r), R"( preserveAspectRatio="none" style="image-rendering:pixelated" href=")",
-                       data_uri(bitmap), '"'),
-        "", r.bottom());
+    element("image",
+            concat(place(r), R"( preserveAspectRatio="none" style="image-rendering:pixelated" href=")",
+                   data_uri(bitmap), '"'),
+            "", r.bottom());
   }
 
   Figure finish(std::string title, std::string caption) const {
     const std::string w = px(width_), h = px(bottom_ + 8);
-    std::string svg = detail::concat(
-        R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label=")", escaped(title), "\" width=\"",
-        w, "\" height=\"", h, "\" viewBox=\"0 0 ", w, ' ', h,
-        R"(" font-family="Helvetica,Arial,sans-serif" font-size="12" stroke-linejoin="round">)",
-        "\n<rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n", body_, "</svg>\n");
+    std::string svg =
+        concat(R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label=")", escaped(title),
+               "\" width=\"", w, "\" height=\"", h, "\" viewBox=\"0 0 ", w, ' ', h,
+               R"(" font-family="Helvetica,Arial,sans-serif" font-size="12" stroke-linejoin="round">)",
+               "\n<rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n", body_, "</svg>\n");
     return {std::move(title), std::move(caption), std::move(svg)};
   }
 
@@ -132,13 +129,13 @@ class Svg {
   }
 
   static std::string place(const Rect& r) {
-    return detail::concat(" x=\"", px(r.left), "\" y=\"", px(r.top), "\" width=\"", px(r.width),
-                          "\" height=\"", px(r.height), '"');
+    return concat(" x=\"", px(r.left), "\" y=\"", px(r.top), "\" width=\"", px(r.width), "\" height=\"",
+                  px(r.height), '"');
   }
 
   static std::string pen(const Stroke& s) {
-    return detail::concat(" stroke=\"", hex(s.color), "\" stroke-width=\"", s.width, '"',
-                          s.opacity < 1 ? detail::concat(" stroke-opacity=\"", s.opacity, '"') : "");
+    return concat(" stroke=\"", hex(s.color), "\" stroke-width=\"", s.width, '"',
+                  s.opacity < 1 ? concat(" stroke-opacity=\"", s.opacity, '"') : "");
   }
 
   /// Leaves out points that would not show, so that a curve's size is bounded by its length on the page.
@@ -155,8 +152,8 @@ class Svg {
   }
 
   void element(const char* name, const std::string& attributes, const std::string& content, double bottom) {
-    body_ += detail::concat('<', name, attributes,
-                            content.empty() ? "/>" : detail::concat('>', content, "</", name, '>'), '\n');
+    body_ +=
+        concat('<', name, attributes, content.empty() ? "/>" : concat('>', content, "</", name, '>'), '\n');
     bottom_ = std::max(bottom_, bottom);
   }
 
@@ -165,4 +162,4 @@ class Svg {
   std::string body_;
 };
 
-}  // namespace lvq::plot
+}  // namespace lvq::plot::detail

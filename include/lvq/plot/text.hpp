@@ -10,7 +10,9 @@
 #include "lvq/core/finite.hpp"
 #include "lvq/io/text.hpp"
 
-namespace lvq::plot {
+namespace lvq::plot::detail {
+
+using namespace lvq::detail;
 
 /// Text for an element or attribute of SVG or HTML. What XML cannot hold becomes U+FFFD.
 inline std::string escaped(std::string_view text) {
@@ -20,7 +22,7 @@ inline std::string escaped(std::string_view text) {
     const unsigned byte = static_cast<unsigned char>(text[i]);
     const bool noncharacter = text.substr(i, 3) == "\xEF\xBF\xBE" || text.substr(i, 3) == "\xEF\xBF\xBF";
     if (std::string_view("&<>\"'\t\n\r").find(text[i]) != std::string_view::npos) {
-      out += detail::concat("&#", byte, ';');
+      out += concat("&#", byte, ';');
     } else if (byte < ' ' || (byte > 0x7F && !valid) || noncharacter) {
       out += "\xEF\xBF\xBD";
       i += noncharacter ? 2 : 0;
@@ -74,4 +76,4 @@ inline std::string fixed(double value, int decimals) {
 
 inline std::string percent(double fraction) { return fixed(100 * fraction, 1) + " %"; }
 
-}  // namespace lvq::plot
+}  // namespace lvq::plot::detail
