@@ -10,7 +10,6 @@ endfunction()
 lvq_add_example(lvq_quick_start lvq-quick-start quick_start.cpp)
 lvq_add_example(lvq_ball_prototypes lvq-ball-prototypes ball_prototypes.cpp)
 lvq_add_example(lvq_demo lvq-demo demo.cpp)
-target_link_libraries(lvq_demo PRIVATE lvq::io)
 
 lvq_add_example(lvq_program lvq cli/main.cpp cli/arguments.cpp cli/training.cpp cli/using.cpp cli/explaining.cpp
                 cli/robustness.cpp cli/exporting.cpp)

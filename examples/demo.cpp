@@ -1,24 +1,39 @@
-// Trains restricted GTLVQ on two spiral arms, prints its accuracy, and writes its report.
+// Prints a made-up table of patients, with gaps and categories, for `./run demo` to work on. The risk of
+// illness rises with glucose, bmi, age and smoking; the other columns have no part in it.
 
-#include <iostream>
-#include <lvq/analysis/toy_data.hpp>
-#include <lvq/io/file.hpp>
-#include <lvq/plot/report.hpp>
-#include <lvq/restricted_gtlvq.hpp>
+#include <cmath>
+#include <cstdio>
+#include <lvq/core/random.hpp>
+#include <string>
 
-int main(int argc, char** argv) try {
-  const char* const page = argc > 1 ? argv[1] : "spiral.html";
-  const auto [x, y] = lvq::spiral<float>(500, 1);
-  const auto [new_x, new_y] = lvq::spiral<float>(5000, 2);
-
-  lvq::RestrictedGtlvq<float> model({.prototypes_per_class = 6, .dissimilarity = {.tangents = 1}});
-  model.fit(x, y, {.epochs = 100, .batch_size = 24});
-  std::cout << "accuracy on 10,000 fresh points: " << lvq::accuracy(model.predict(new_x), new_y) << '\n';
-
-  model.description() = {.class_names = {"first arm", "second arm"}, .feature_names = {"x", "y"}};
-  lvq::io::write_file(page, lvq::plot::report(lvq::plot::Subject(model, new_x, new_y), "the spiral"));
-  std::cout << "report: " << page << '\n';
-} catch (const lvq::Error& error) {
-  std::cerr << error.what() << '\n';
-  return 1;
+int main() {
+  lvq::Random random(1);
+  const auto measured = [&](double value, const char* format, double gaps) {
+    char text[32];
+    std::snprintf(text, sizeof(text), format, value);
+    return random.uniform() < gaps ? std::string() : std::string(text);
+  };
+  const char* const smoking[] = {"never", "former", "current"};
+  const char* const clinics[] = {"north", "south", "east", "west"};
+  std::puts("patient_id,age,sex,smoking,clinic,bmi,glucose,pressure,pulse,crp,diagnosis");
+  for (int patient = 1; patient <= 400; ++patient) {
+    const double age = random.uniform(25, 80), bmi = 26 * std::exp(0.15 * random.normal());
+    const double glucose = 105 * std::exp(0.22 * random.normal());
+    const lvq::Index smokes = random.below(3);
+    const double log_odds =
+        0.11 * (glucose - 112) + 0.38 * (bmi - 27) + 0.05 * (age - 55) + (smokes == 2 ? 2 : -1);
+    const std::string cells[] = {measured(age, "%.0f", 0),
+                                 random.below(2) == 0 ? "female" : "male",
+                                 random.uniform() < 0.05 ? "" : smoking[smokes],
+                                 clinics[random.below(4)],
+                                 measured(bmi, "%.1f", 0.06),
+                                 measured(glucose, "%.0f", 0.02),
+                                 measured(128 + 15 * random.normal(), "%.0f", 0.1),
+                                 measured(72 + 10 * random.normal(), "%.0f", 0),
+                                 measured(2 * std::exp(random.normal()), "%.1f", 0.15),
+                                 random.uniform() < 1 / (1 + std::exp(-log_odds)) ? "ill" : "well"};
+    std::printf("P%03d", patient);
+    for (const std::string& cell : cells) std::printf(",%s", cell.c_str());
+    std::puts("");
+  }
 }

@@ -54,7 +54,7 @@ add_test(NAME package.refused_optimizer COMMAND ${CMAKE_COMMAND} --build ${PROJE
 set_tests_properties(package.refused_optimizer PROPERTIES PASS_REGULAR_EXPRESSION "L-BFGS trains only unconstrained")
 
 if(LVQ_BUILD_EXAMPLES)
-  foreach(example quick_start ball_prototypes demo)
+  foreach(example quick_start ball_prototypes)
     add_test(NAME example.${example} COMMAND lvq_${example})
     set_tests_properties(example.${example} PROPERTIES PASS_REGULAR_EXPRESSION "accuracy[^\n]* 0\\.9[4-9]")
   endforeach()

@@ -13,6 +13,12 @@ class Table {
  public:
   using Cell = std::function<void(lvq::Index row, std::string& line)>;
 
+  /// The cell appends its field to the line.
+  void add(const std::string& name, Cell cell) {
+    header_ += (cells_.empty() ? "" : ",") + lvq::io::csv_field(name);
+    cells_.push_back(std::move(cell));
+  }
+
   void add_text(const std::string& name, const std::function<std::string(lvq::Index)>& text) {
     add(name, [text](lvq::Index i, std::string& line) { line += lvq::io::csv_field(text(i)); });
   }
@@ -53,11 +59,6 @@ class Table {
   }
 
  private:
-  void add(const std::string& name, Cell cell) {
-    header_ += (cells_.empty() ? "" : ",") + lvq::io::csv_field(name);
-    cells_.push_back(std::move(cell));
-  }
-
   std::string header_;
   std::vector<Cell> cells_;
 };

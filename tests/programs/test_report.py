@@ -1,4 +1,5 @@
 import csv
+import re
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
@@ -27,11 +28,11 @@ def report(lvq, data, *options):
 @pytest.mark.parametrize(
     ("model", "features", "pictures"),
     [
-        ("gmlvq", 3, {"Prototypes", "Relevances", "Relevance matrix", "Projection"}),
+        ("gmlvq", 3, {"Calibration", "Prototypes", "Their values", "Relevances", "Relevance matrix", "Projection"}),
         ("local-gmlvq", 3, {"Local relevances", "Local projections"}),
         ("restricted-gtlvq", 2, {"Decision regions"}),
         ("grlvq", 1, {"Relevances"}),
-        ("cbc", 3, {"Components and reasoning", "Detections"}),
+        ("cbc", 3, {"Relevances", "Projection", "Components and reasoning", "Detections"}),
         ("reclvq", 3, {"Prototypes", "Latent space"}),
     ],
 )
@@ -56,3 +57,58 @@ def test_tables_with_markup_in_their_names(lvq, model, features, pictures):
 )
 def test_images(lvq, make_images, options, channels, pictures):
     assert report(lvq, make_images("train", 20, 8, channels), "--model", *options.split())[0] >= pictures
+
+
+def write_noise(copies, subjects=False):
+    """Labels at random. A subject's rows differ a little, and `ward` tells whose they are."""
+    rng = np.random.default_rng(2)
+    rows = [["name", *(f"m{j}" for j in range(30)), "label"] + ["ward"] * subjects]
+    for i, values in enumerate(rng.normal(size=(60, 30))):
+        for copy in range(copies):
+            cells = (values + subjects * rng.normal(size=30) / 20).round(3)
+            rows.append([f"row{i}x{copy}", *cells, "ab"[i % 2]] + [f"w{i}"] * subjects)
+    with Path("t.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+
+
+def accuracy_of(page):
+    found = re.search("<dt>Accuracy</dt><dd>([0-9.]+) %", page)
+    return found and float(found[1])
+
+
+@pytest.mark.parametrize("options", [[], ["--model", "local-gmlvq", "--pull", 0, "--group", "ward"]])
+def test_training_data_are_cross_validated(lvq, options):
+    write_noise(3, subjects="--group" in options)
+    lvq("train", "t.csv", *options, "--epochs", 30, "--out", "m.lvq")
+    page = lvq("report", "m.lvq", "t.csv", "--out", "-")
+    figures = lvq.json("cross-validate", "t.csv", *options, "--epochs", 30)
+    assert accuracy_of(page) == pytest.approx(100 * figures["accuracy"], abs=0.06)
+    assert accuracy_of(page) < 68
+    assert page.index("training data") < page.index("<h2>")
+    assert "may be noise" in page
+    assert re.search("<td>row[0-9]+x[0-9]</td>", page)
+    headings = " ".join(re.findall("<h2>(.*?)</h2>", page))
+    assert re.match("How good.*probabilities.*rely on.*prototype.*fail", headings)
+
+
+def test_no_headline_without_time_for_folds(lvq):
+    write_noise(1)
+    lvq("train", "t.csv", "--epochs", 5, "--out", "m.lvq")
+    page = lvq("report", "m.lvq", "t.csv", "--seconds", 0, "--out", "-")
+    assert accuracy_of(page) is None
+    assert "--folds" in page
+    assert "Confusion matrix" not in page
+    assert accuracy_of(lvq("report", "m.lvq", "t.csv", "--seconds", 0, "--folds", 3, "--out", "-"))
+
+
+@pytest.mark.parametrize("spectrum", [False, True])
+def test_a_wide_table_shows_its_markers_by_name(lvq, spectrum):
+    values = np.random.default_rng(1).normal(size=(40, 300))
+    values = values.cumsum(axis=1) / 10 if spectrum else values
+    values[::2, 217] += 6
+    with Path("t.csv").open("w", newline="") as file:
+        header = [f"gene{j}" for j in range(300)] + ["label"]
+        csv.writer(file).writerows([header] + [[*row, "ab"[i % 2]] for i, row in enumerate(values)])
+    _, texts = report(lvq, ["t.csv"], "--model", "gmlvq")
+    assert "gene217" in texts
+    assert ("feature" in texts) == spectrum
