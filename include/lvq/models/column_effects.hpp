@@ -172,7 +172,7 @@ class EffectMeter {
       double most = 0;
       for (Index j = 0; j < shares_.size(); ++j) most = std::max(most, unsigned_[j * classes_ + c]);
       for (Index f = 0; f < z_.cols(); ++f) {
-        const double all = std::max(unsigned_[model_.input().column_of(f) * classes_ + c], 0.3 * most);
+        const double all = std::max(unsigned_[model_.input().column_of(f) * classes_ + c], 0.15 * most);
         double& direction = signed_[c * z_.cols() + f];
         direction = all > 0 && is_finite(all) ? std::round(100 * direction / all) / 100 + 0.0 : 0;
       }

@@ -56,9 +56,11 @@ std::string direction_name(const Model<T>& model, const RowVector<double>& direc
   }
   const List<std::string> features = names_of_features(model);
   const List<Index> order = by_falling(sizes);
+  List<char> named(model.input().columns(), 0);
   std::string name;
   for (const Index f : order) {
     if (sizes[f] <= sizes[order[0]] / 25) break;
+    if (std::exchange(named[model.input().column_of(f)], 1) != 0) continue;
     const char* const side =
         model.input().is_number(f) ? (direction(f) < 0 ? "low " : "high ") : (direction(f) < 0 ? "not " : "");
     const std::string term = concat(name.empty() ? "" : ", ", side, shortened(features[f], room - 110));
