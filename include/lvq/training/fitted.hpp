@@ -3,6 +3,7 @@
 // What training leaves in every model, beside its parameters.
 
 #include "lvq/input/input_map.hpp"
+#include "lvq/training/column_notes.hpp"
 #include "lvq/training/decision.hpp"
 #include "lvq/training/fit_options.hpp"
 #include "lvq/training/run_state.hpp"
@@ -34,12 +35,18 @@ struct Provenance {
   /// From the inner folds, if there were any.
   std::optional<double> held_out_accuracy = {}, held_out_log_loss = {};
   std::string grouping = {};  ///< what those kept together
+  /// The columns that gave the data's groups, if they had any, as in DataFacts.
+  std::optional<std::string> grouped_by = {};
   /// The options of the fit, if they and the model's own are all that is needed to repeat it.
   std::optional<FitOptions> recipe = {};
   /// If the catalog chose the model among several: the name and the settings of that Recipe.
   std::string chosen_by = {};
   Fields chosen_with = {};
   std::optional<Doubt> doubt = {};  ///< after a whole fit
+  /// After a whole fit on a table. partial_fit and keep_prototypes drop the effects, which they would
+  /// outdate.
+  detail::ColumnRanges ranges = {};
+  detail::ColumnEffects effects = {};
 
   void fields(const Archive& archive, Index classes) {
     archive("digest", digest);
@@ -51,6 +58,7 @@ struct Provenance {
     archive("held_out_accuracy", held_out_accuracy);
     archive("held_out_log_loss", held_out_log_loss);
     archive("grouping", grouping);
+    archive("grouped_by", grouped_by);
     archive("chosen_by", chosen_by);
     archive.within("chosen_with").all(chosen_with);
     if (archive.loading()) doubt = archive.has("doubt.far_distance") ? std::optional(Doubt{}) : std::nullopt;
