@@ -12,10 +12,10 @@ LAYERS = [
     "layers input",
     "training",
     "models",
-    "analysis",
+    "analysis export",
     "catalog checks",
     "io",
-    "export plot",
+    "plot",
 ]
 LEVEL = {folder: level for level, folders in enumerate(LAYERS) for folder in folders.split()}
 

@@ -28,7 +28,7 @@ endfunction()
 lvq_add_tests(core core kernel linalg dissimilarity margin squashing optimizer layers training)
 lvq_add_tests(models models analysis catalog)
 if(TARGET lvq::io)
-  lvq_add_tests(io io plot)
+  lvq_add_tests(io io export plot)
   target_link_libraries(lvq_test_io PRIVATE lvq::io)
 endif()
 

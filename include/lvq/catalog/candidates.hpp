@@ -28,6 +28,7 @@ struct Candidate {
 namespace detail {
 
 struct SearchOptions {
+  std::optional<Index> max_model_bytes;
   std::vector<Index> prototypes;
   std::optional<double> budget, robust;
 
@@ -41,6 +42,9 @@ struct SearchOptions {
     if (model == "auto") {
       archive("budget", budget,
               {"budget", "Seconds, after which the best model so far is taken", above(0).at_most(1e8)});
+      archive("max_model_bytes", max_model_bytes,
+              {"max-model-bytes", "Looks for the best model whose C export at 8 bits fits",
+               at_least(1).at_most(1e12)});
     } else if (model != "cbc") {
       archive("search_prototypes", prototypes,
               {"search-prototypes", "Chooses among these counts per class on inner folds", at_least(1)});

@@ -4,7 +4,7 @@
 // size, and a ladder is left once a rung brings no gain. Of those within a standard error of the best,
 // the smallest wins.
 
-#include "lvq/catalog/candidates.hpp"
+#include "lvq/catalog/small_models.hpp"
 
 namespace lvq::detail {
 
@@ -20,7 +20,9 @@ class Choice {
         options_(options),
         own_(own),
         watch_(options, FloatMode().outer()),
-        ladders_(ladders_for(name, search, profile_of(x, y, own))) {}
+        ladders_(search.max_model_bytes
+                     ? SmallModels<T>(*search.max_model_bytes, x, y, own, options).ladders()
+                     : ladders_for(name, search, profile_of(x, y, own))) {}
 
   /// The fitted model. `scored` receives the candidates that were compared, the chosen one first.
   std::unique_ptr<Model<T>> run(List<Candidate>& scored) {
@@ -54,6 +56,7 @@ class Choice {
   std::unique_ptr<Model<T>> fit(const Candidate& candidate, const Tuning* tuning) const {
     std::unique_ptr<Model<T>> model = make(candidate);
     Fit<T>(trainable(*model), x_, y_, nullptr, options_, RunKind::fresh).run(trainable(*model), tuning);
+    if (search_.max_model_bytes) require_fits(*model, *search_.max_model_bytes);
     return model;
   }
 
@@ -126,6 +129,7 @@ class Choice {
 
   Index choose() const {
     const Index lowest = best();
+    if (search_.max_model_bytes) return lowest;  // the user has said what size is small enough
     Index chosen = lowest;
     for (Index t = 0; t < tried_.size(); ++t) {
       if (loss(t) > loss(lowest) + standard_error(t, lowest)) continue;

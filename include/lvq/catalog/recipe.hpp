@@ -114,6 +114,7 @@ FitOptions Recipe<T>::fit_options(const Labels& y, FitOptions base) const {
 template <class T>
 std::unique_ptr<Model<T>> Recipe<T>::make(const Samples<T>& x, const Labels& y) const {
   require(search_.prototypes.empty(), "`search-prototypes` needs all samples at once");
+  require(!search_.max_model_bytes, "`max-model-bytes` needs all samples at once");
   const ImageShape image = x.facts() != nullptr ? x.facts()->image : ImageShape{};
   if (name_ != "auto") return make_model<T>(name_, own_, image);
   Candidate first = detail::ladders_for(name_, search_, detail::profile_of(x, y, own_))[0].rungs[0];

@@ -16,6 +16,12 @@ class SequenceModel : public PrototypeModel<T> {
   virtual const Matrix<T>& latent_prototypes() const = 0;
   /// The samples in the prototypes' form: rows cut into steps, and standardised if the model does that.
   virtual Sequences<T> as_sequences(const Samples<T>& x) const = 0;
+
+  /// Among the latent vectors, if the dissimilarity has a shape().
+  std::optional<detail::Geometry> latent_geometry() const {
+    this->require_fitted();
+    return this->codebook_.geometry();
+  }
 };
 
 }  // namespace lvq
