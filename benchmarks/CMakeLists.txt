@@ -8,3 +8,7 @@ target_link_libraries(lvq_benchmarks PRIVATE lvq::io lvq::compiled lvq_warnings 
 add_executable(lvq_faithfulness EXCLUDE_FROM_ALL faithfulness.cpp)
 set_target_properties(lvq_faithfulness PROPERTIES OUTPUT_NAME lvq-faithfulness RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(lvq_faithfulness PRIVATE lvq::io lvq::compiled lvq_warnings)
+add_executable(lvq_series_benchmark EXCLUDE_FROM_ALL series_timer.cpp)
+set_target_properties(lvq_series_benchmark PROPERTIES OUTPUT_NAME lvq-series-timer
+                                                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(lvq_series_benchmark PRIVATE lvq::io lvq::compiled lvq_warnings)

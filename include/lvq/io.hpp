@@ -9,3 +9,4 @@
 #include "lvq/io/model_file.hpp"
 #include "lvq/io/open_model.hpp"
 #include "lvq/plot/report.hpp"
+#include "lvq/plot/series.hpp"

@@ -11,6 +11,7 @@
 #include "lvq/analysis/explanation/relevance.hpp"
 #include "lvq/analysis/explanation/rows.hpp"
 #include "lvq/analysis/explanation/tables.hpp"
+#include "lvq/analysis/explanation/series.hpp"
 #include "lvq/analysis/metrics.hpp"
 #include "lvq/analysis/robustness/audit.hpp"
 #include "lvq/analysis/robustness/certify.hpp"

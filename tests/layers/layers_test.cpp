@@ -33,8 +33,12 @@ TEST_CASE("LSTM and GRU give PyTorch's outputs", "[layers]") {
   const bool lstm = GENERATE(true, false);
   test::with_each_instruction_set([&] {
     lvq::RecurrentEncoder<double> encoder;
-    encoder.configure({lstm ? lvq::Cell::lstm : lvq::Cell::gru, 3, 2, true, lvq::Readout::last_outputs, 4},
-                      2);
+    encoder.configure({.cell = lstm ? lvq::Cell::lstm : lvq::Cell::gru,
+                       .units = 3,
+                       .layers = 2,
+                       .readout = lvq::Readout::last_outputs,
+                       .last_steps = 4},
+                      2, 2);
     lvq::Parameters<double> parameters;
     encoder.add_parameters(parameters);
     for (Index i = 0; i < 4; ++i) copy_from_torch(lstm, 4 * i, &parameters[3 * i]);

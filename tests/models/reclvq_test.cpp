@@ -3,13 +3,13 @@
 
 namespace reclvq_test {
 
-using lvq::Index, lvq::Matrix, lvq::Readout;
+using lvq::Index, lvq::Matrix, lvq::Readout, lvq::EncoderKind;
 
 template <class D>
-void check_gradients(const lvq::RecurrentOptions& encoder) {
+void check_gradients(const lvq::EncoderOptions& encoder) {
   const auto data = test::waves<double>(7);
   typename lvq::RecLvq<D>::Options options = {.encoder = encoder, .squashing = {1}};
-  options.prototype_lengths = {2, 6};
+  if (encoder.kind != EncoderKind::filters) options.prototype_lengths = {2, 6};
   lvq::RecLvq<D> model(options);
   model.fit(data.x, data.y, {.epochs = 1});
   CHECK_NOTHROW(lvq::check::gradients(model, data.x, data.y));
@@ -19,10 +19,20 @@ TEST_CASE("every cell, direction and read-out passes the gradient check", "[recl
   const lvq::Cell cell = GENERATE(lvq::Cell::lstm, lvq::Cell::gru);
   const bool bidirectional = GENERATE(false, true);
   const Readout readout = GENERATE(Readout::last_state, Readout::last_outputs, Readout::mean, Readout::max);
-  lvq::RecurrentOptions encoder = {
+  lvq::EncoderOptions encoder = {
       .cell = cell, .units = 3, .layers = 2, .bidirectional = bidirectional, .readout = readout};
   if (readout == Readout::last_outputs) encoder.last_steps = 4;
   check_gradients<lvq::SquaredEuclidean<double>>(encoder);
+}
+
+TEST_CASE("convolutions, alone and in front of a cell, and the filters' map pass it", "[reclvq][layers]") {
+  using Euclidean = lvq::SquaredEuclidean<double>;
+  check_gradients<Euclidean>(
+      {.kind = EncoderKind::convolution, .layers = 3, .latent = 4, .filters = 11, .stride = 1, .span = 48});
+  check_gradients<Euclidean>(
+      {.kind = EncoderKind::convolution, .layers = 2, .latent = 4, .filters = 3, .stride = 2});
+  check_gradients<Euclidean>({.units = 3, .filters = 5, .stride = 3});
+  check_gradients<lvq::Quadratic<double>>({.kind = EncoderKind::filters, .filters = 16});
 }
 
 TEST_CASE("other dissimilarities work in the latent space", "[reclvq]") {

@@ -67,7 +67,7 @@ DataProfile profile_of(const Samples<T>& x, const Labels& y, const Settings& own
   const List<int> labels = distinct_labels(y.values);
   const List<Index> classes = classes_of(labels, y.values, "sample");
   DataProfile profile = {DataProfile::Kind::series, x.size(), 0, class_sizes(classes, labels.size())};
-  if (x.ragged()) return profile;
+  if (x.ragged() || own.contains("channels")) return profile;
   const bool images = own.contains("image") || (x.facts() != nullptr && !x.facts()->image.empty());
   profile.kind = DataProfile::Kind::images;
   profile.features = x.cols();
@@ -139,6 +139,9 @@ inline Candidate for_images(const DataProfile& data, bool robust) {
   return chosen;
 }
 
+/// series_candidates.hpp has its rivals.
+inline Candidate series_prior() { return {"reclvq", {{"encoder", "filters"}}}; }
+
 inline List<Ladder> ladders_for(const std::string& name, const SearchOptions& search,
                                 const DataProfile& data) {
   if (name != "auto") {
@@ -150,7 +153,7 @@ inline List<Ladder> ladders_for(const std::string& name, const SearchOptions& se
   }
   require(!search.robust || data.kind != DataProfile::Kind::series,
           "`robust` needs a model that has a certificate, and series have none");
-  if (data.kind == DataProfile::Kind::series) return {{{{"reclvq"}}}};
+  if (data.kind == DataProfile::Kind::series) return {{{series_prior()}}};
   if (data.kind == DataProfile::Kind::images) return {{{for_images(data, search.robust.has_value())}}};
   // A learned metric tends to rest on narrow directions, so it is no help against changes in the user's
   // units.

@@ -5,6 +5,7 @@
 // the smallest wins.
 
 #include "lvq/catalog/small_models.hpp"
+#include "lvq/catalog/series_candidates.hpp"
 
 namespace lvq::detail {
 
@@ -27,6 +28,8 @@ class Choice {
   /// The fitted model. `scored` receives the candidates that were compared, the chosen one first.
   std::unique_ptr<Model<T>> run(List<Candidate>& scored) {
     const Candidate first = ladders_[0].rungs[0];
+    if (first.model == "reclvq" && search_.prototypes.empty())
+      return SeriesChoice<T>(own_, x_, y_, options_, watch_).run(search_.budget, scored);
     if (ladders_.size() > 1 || ladders_[0].rungs.size() > 1) climb();
     if (tried_.empty() || watch_.stopped()) {
       const Tuning interrupted = {.interrupted = true};

@@ -90,6 +90,9 @@ std::vector<OptionInfo> Recipe<T>::options(std::string_view name) {
     std::erase_if(all, [](const OptionInfo& o) {
       return o.flag != "scaling" && o.flag != "image" && o.flag != "gaps" && o.flag != "box";
     });
+  for (const OptionInfo& option : model_options<T>("reclvq")) {
+    if (name == "auto" && option.flag == "channels") all.push_back(option);  // it says that rows are series
+  }
   const Archive archive = Archive::listing(all);
   detail::SearchOptions().fields(archive, name);
   FitOptions().fields(archive);

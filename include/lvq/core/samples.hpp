@@ -55,7 +55,7 @@ class Samples {
   Index size() const { return count_; }
   /// Columns, or the channels of sequences.
   Index cols() const { return cols_; }
-  bool ragged() const { return offsets_ != nullptr; }
+  bool ragged() const { return offsets_ != nullptr && !joined_; }
   /// A sequence's steps; 1 for a row.
   Index length(Index i) const { return ragged() ? offsets_[source(i) + 1] - offsets_[source(i)] : 1; }
   /// Null for a bare matrix.
@@ -81,6 +81,19 @@ class Samples {
     return part;
   }
 
+  /// Sequences as rows, with entry step * channels + channel. Throws DataError unless they have one length.
+  Samples as_rows() const {
+    Samples rows = *this;
+    for (Index i = 1; ragged() && i < count_; ++i) {
+      require<DataError>(length(i) == length(0), "sequence ", source(i), " has ", length(i),
+                         " steps and sequence ", source(0), " has ", length(0),
+                         ", but this model takes rows of one size; series of unequal length need RecLVQ");
+    }
+    if (count_ > 0) rows.cols_ *= length(0);
+    rows.joined_ = true;
+    return rows;
+  }
+
   // How the numbers lie in memory; detail::row_of() reads them.
 
   /// Rows that have been through a model's input map already, for the analyses of vector models and CBC.
@@ -95,7 +108,7 @@ class Samples {
   T divisor() const { return divisor_; }
   bool in_place() const { return storage_ == own_storage && divisor_ == 1; }
   const void* address(Index i) const {
-    const Index row = ragged() ? offsets_[source(i)] : source(i);
+    const Index row = offsets_ != nullptr ? offsets_[source(i)] : source(i);
     return static_cast<const char*>(data_) + (row * stride_ << static_cast<int>(storage_));
   }
 
@@ -109,6 +122,7 @@ class Samples {
   T divisor_ = 1;
   bool features_ = false;
   const Index* offsets_ = nullptr;
+  bool joined_ = false;  // each sequence is read as a row
   Index first_ = 0;
   std::shared_ptr<const List<Index>> chosen_;
   std::shared_ptr<const void> copy_;

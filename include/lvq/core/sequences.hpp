@@ -28,9 +28,9 @@ class Sequences {
     require<DataError>(size() == 0 || sequence.cols == channels_, "sequence ", size(), " has ", sequence.cols,
                        " channels, but those before it have ", channels_);
     channels_ = sequence.cols;
-    for (Index t = 0; t < sequence.rows; ++t) {
-      values_.insert(values_.end(), sequence.row(t), sequence.row(t) + channels_);
-    }
+    const Index run = sequence.stride == channels_ ? sequence.rows : 1;  // of rows that lie end to end
+    for (Index t = 0; t < sequence.rows; t += run)
+      values_.insert(values_.end(), sequence.row(t), sequence.row(t) + run * channels_);
     offsets_.push_back(offsets_.back() + sequence.rows);
   }
 
@@ -40,6 +40,7 @@ class Sequences {
   Eigen::Map<const Matrix<T>> operator[](Index i) const {
     return {steps().row(offsets_[i]), length(i), channels_};
   }
+  ConstView<T> steps(Index i) const { return steps().middle_rows(offsets_[i], length(i)); }
 
   /// All steps; sequence i is rows offsets()[i] up to offsets()[i + 1].
   ConstView<T> steps() const { return {values_.data(), offsets_.back(), channels_}; }

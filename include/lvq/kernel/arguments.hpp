@@ -54,15 +54,47 @@ struct AdamStep {
 /// The rows of a table of statistics with a column per feature.
 enum Statistic : Index { total, squares, lowest, highest, times_lowest, times_highest, statistics };
 
-/// One time step of a recurrent cell for one sequence. `gates` has 4 * units entries.
+/// One time step of a recurrent cell, with a row for each sequence. `gates` has 4 * units columns.
 template <class T>
 struct CellStep {
-  Index units;
-  T* gates;         ///< forward: activated in place; backward: replaced by the gradient before activation
-  const T* before;  ///< the state of the step before: the LSTM's c, the GRU's h
-  T* state;         ///< this step's
-  T* output;  ///< forward: h; backward: the gradient for h, replaced by its direct part for the step before
-  T* carry;   ///< backward only: the gradient for the LSTM's c, replaced by that for the step before
+  View<T> gates;  ///< forward: activated in place; backward: replaced by the gradient before activation
+  /// The state of the step before: the LSTM's c, the GRU's h. Sequences beyond its rows start here, from
+  /// zero.
+  ConstView<T> before;
+  View<T> state;  ///< this step's; it may lie where `before` does
+  /// Forward: h. Backward: the gradient for h, which a GRU replaces by its direct part for the step before.
+  View<T> output;
+  // Backward only.
+  View<T> carry = {};           ///< the gradient for the LSTM's c, replaced by that for the step before
+  const T* upcoming = nullptr;  ///< the gates that are needed next
+};
+
+/// What follows a convolution along one series: y = swish(sums) + skip, each column's mean and maximum, and
+/// the means over windows of `pool` steps.
+template <class T>
+struct SeriesLayer {
+  View<T> sums;  ///< forward: replaced by the slope of swish; backward: that, by the gradient for the sums
+  Index pool;
+  /// Forward: receives the windows' means. Backward: holds their gradient. It may be empty.
+  View<T> pooled;
+  /// Forward: is added. Backward: receives the gradient for y. It may be empty.
+  View<T> skip;
+  T* statistics;  ///< the means and then the maxima, or backward their gradient
+  T* peak_steps;  ///< where each maximum is
+};
+
+/// Fixed filters that slide over the same signal, a filter in each lane.
+template <class T>
+struct FilterBank {
+  static constexpr Index filters = 16, taps = 9;
+  /// The rows of `weights` after the taps.
+  enum Threshold : Index { first_level = taps, second_level, cosine_level, rows };
+  /// The rows of the result. The cosine is that between the filter and the centred window.
+  enum Measure : Index { above_first, above_second, above_cosine, longest_run, peak, least_angle, measures };
+
+  const T* weights;  ///< rows x filters
+  const T* signal;   ///< tap k at step t is signal[t + k * dilation]
+  Index dilation, steps;
 };
 
 }  // namespace lvq::kernel

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lvq/core/buffer.hpp"
 #include "lvq/kernel/rows.hpp"
 #include "lvq/layers/step_order.hpp"
 
@@ -19,7 +20,8 @@ inline std::vector<std::string> names_of(Readout /*choice*/) {
 
 namespace detail {
 
-/// Each read-out entry is a weighted sum of outputs, so one walk over those terms serves both directions.
+/// But for the maximum, each read-out entry is a fixed weighted sum of outputs, so one walk over those terms
+/// serves both directions.
 struct ReadoutPlan {
   Readout kind = Readout::last_state;
   Index steps = 1;  ///< k
@@ -28,25 +30,40 @@ struct ReadoutPlan {
 
   Index size() const { return kind == Readout::last_outputs ? steps * width : width; }
 
-  /// `vectors` starts at zero.
+  /// `vectors` starts at zero. `peak_steps` receives where each maximum is.
   template <class T>
-  void forward(const StepOrder& order, ConstView<T> y, View<T> vectors) const {
-    for_each_term(order, y, [&](Index sequence, Index at, Index row, Index col, Index count, T weight) {
-      kernel::add_scaled(&vectors(sequence, at), weight, &y(row, col), count);
-    });
+  void forward(const StepOrder& order, ConstView<T> y, View<T> vectors, Buffer<T>& peak_steps) const {
+    if (kind != Readout::max) {
+      return for_each_term<T>(order,
+                              [&](Index sequence, Index at, Index row, Index col, Index count, T weight) {
+                                kernel::add_scaled(&vectors(sequence, at), weight, &y(row, col), count);
+                              });
+    }
+    const View<T> at = peak_steps.zeros(vectors.rows, width);
+    y.middle_rows(0, vectors.rows).copy_to(vectors);
+    for (Index t = 1; t < order.steps(); ++t) {
+      const ConstView<T> now = y.middle_rows(order.row(t, 0), order.running(t));
+      kernel::dispatch([&](auto cpu) { note_peaks(cpu, now, static_cast<T>(t), vectors, at); });
+    }
   }
 
+  /// dy starts at zero.
   template <class T>
-  void backward(const StepOrder& order, ConstView<T> y, ConstView<T> slopes, View<T> dy) const {
-    for_each_term(order, y, [&](Index sequence, Index at, Index row, Index col, Index count, T weight) {
+  void backward(const StepOrder& order, ConstView<T> slopes, ConstView<T> peak_steps, View<T> dy) const {
+    for_each_term<T>(order, [&](Index sequence, Index at, Index row, Index col, Index count, T weight) {
       kernel::add_scaled(&dy(row, col), weight, &slopes(sequence, at), count);
     });
+    for (Index i = 0; i < order.sequences() && kind == Readout::max; ++i) {
+      for (Index j = 0; j < width; ++j) {  // past 2^24 steps, a float's count is only near
+        const Index t = std::min(static_cast<Index>(peak_steps(i, j)), order.length(i) - 1);
+        dy(order.row(t, i), j) = slopes(i, j);
+      }
+    }
   }
 
  private:
   template <class T, class Visit>
-  void for_each_term(const StepOrder& order, ConstView<T> y, const Visit& visit) const {
-    List<Index> peaks(kind == Readout::max ? width : 0);
+  void for_each_term(const StepOrder& order, const Visit& visit) const {
     for (Index i = 0; i < order.sequences(); ++i) {
       const Index length = order.length(i);
       switch (kind) {
@@ -63,12 +80,6 @@ struct ReadoutPlan {
             visit(i, 0, order.row(t, i), 0, width, 1 / static_cast<T>(length));
           break;
         case Readout::max:
-          std::fill(peaks.begin(), peaks.end(), order.row(0, i));
-          for (Index t = 1; t < length; ++t) {
-            const Index row = order.row(t, i);
-            for (Index j = 0; j < width; ++j) peaks[j] = y(row, j) > y(peaks[j], j) ? row : peaks[j];
-          }
-          for (Index j = 0; j < width; ++j) visit(i, j, peaks[j], j, 1, T{1});
           break;
       }
     }

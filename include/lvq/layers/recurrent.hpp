@@ -1,14 +1,10 @@
 #pragma once
 
+#include "lvq/layers/encoder_options.hpp"
 #include "lvq/layers/linear.hpp"
 #include "lvq/layers/step_order.hpp"
 
-namespace lvq {
-
-enum class Cell { lstm, gru };
-inline std::vector<std::string> names_of(Cell /*choice*/) { return {"lstm", "gru"}; }
-
-namespace detail {
+namespace lvq::detail {
 
 /// One direction of an LSTM or GRU layer of H units. A step's gates are one row of 4H entries:
 ///
@@ -21,7 +17,7 @@ template <class T>
 class Recurrent {
  public:
   struct Tape {
-    Buffer<T> gates, states, zeros, carry, earlier;
+    Buffer<T> gates, states;
   };
 
   Recurrent(Cell cell, Index inputs, Index units, bool reverse)
@@ -53,14 +49,15 @@ class Recurrent {
     state_.prepare();
   }
 
-  void forward(const StepOrder& order, ConstView<T> x, View<T> y, Tape& tape) const {
-    const View<T> gates = tape.gates.shape(order.rows(), 4 * units_);
-    tape.states.shape(order.rows(), units_);
-    tape.zeros.zeros(1, units_);
-    for (Index s = 0; s < order.steps(); ++s) {
+  /// Without `remember`, every step works in the same rows of the tape, and backward() may not follow.
+  void forward(const StepOrder& order, ConstView<T> x, View<T> y, Tape& tape, bool remember) const {
+    const Index rows = remember ? order.rows() : order.sequences();
+    tape.gates.shape(rows, 4 * units_ + 16);  // a stride of a power of two would crowd a few cache sets
+    const View<T> gates = gates_on(tape), states = tape.states.shape(rows, units_);
+    for (Index s = 0, earlier = 0; s < order.steps(); ++s) {
       const Index t = step_at(order, s), first = order.row(t, 0), running = order.running(t),
-                  going_on = continuing(order, t);
-      const View<T> now = gates.middle_rows(first, running);
+                  going_on = continuing(order, t), here = remember ? first : 0;
+      const View<T> now = gates.middle_rows(here, running);
       input_.forward(x.middle_rows(first, running), now.middle_cols(0, width_),
                      kernel::repeated(bias_.data()));
       for (Index i = 0; i < running && cell_ == Cell::gru; ++i)
@@ -69,40 +66,41 @@ class Recurrent {
         const View<T> sums = recurrent_part(now).middle_rows(0, going_on);
         state_.forward(y.middle_rows(order.row(t - direction_, 0), going_on), sums, sums);
       }
-      for (Index i = 0; i < running; ++i) {
-        const kernel::CellStep<T> step = cell_step(order, t, i, y, tape);
-        kernel::dispatch(
-            [&](auto cpu) { cell_ == Cell::lstm ? lstm_forward(cpu, step) : gru_forward(cpu, step); });
-      }
+      const kernel::CellStep<T> step = {now, states.middle_rows(std::exchange(earlier, here), going_on),
+                                        states.middle_rows(here, running), y.middle_rows(first, running)};
+      kernel::dispatch(
+          [&](auto cpu) { cell_ == Cell::lstm ? lstm_forward(cpu, step) : gru_forward(cpu, step); });
     }
   }
 
-  /// Back-propagation through time. dy is overwritten, and dx is added to.
-  void backward(const StepOrder& order, ConstView<T> x, ConstView<T> y, View<T> dy, View<T> dx, Tape& tape,
-                GradientViews<T> gradients) const {
-    const View<T> gates = tape.gates.view(), carry = tape.carry.zeros(order.sequences(), units_);
-    // For each row, the output of the step before.
-    const View<T> earlier = tape.earlier.zeros(order.rows(), units_);
+  /// Back-propagation through time. dy is overwritten. dx, if it is wanted, becomes `dx_start` plus the
+  /// gradient.
+  void backward(const StepOrder& order, ConstView<T> x, ConstView<T> y, View<T> dy, View<T> dx,
+                ConstView<T> dx_start, Tape& tape, GradientViews<T> gradients) const {
+    Buffer<T> buffer;
+    const View<T> gates = gates_on(tape), states = tape.states.view(),
+                  carry = buffer.zeros(order.sequences(), units_);
     for (Index s = order.steps() - 1; s >= 0; --s) {
-      const Index t = step_at(order, s), first = order.row(t, 0), going_on = continuing(order, t);
-      for (Index i = 0; i < order.running(t); ++i) {
-        kernel::CellStep<T> step = cell_step(order, t, i, dy, tape);
-        step.carry = carry.row(i);
-        kernel::dispatch(
-            [&](auto cpu) { cell_ == Cell::lstm ? lstm_backward(cpu, step) : gru_backward(cpu, step); });
-      }
+      const Index t = step_at(order, s), first = order.row(t, 0), running = order.running(t),
+                  going_on = continuing(order, t), before = s > 0 ? order.row(t - direction_, 0) : first;
+      const kernel::CellStep<T> step = {gates.middle_rows(first, running),
+                                        states.middle_rows(before, going_on),
+                                        states.middle_rows(first, running),
+                                        dy.middle_rows(first, running),
+                                        carry,
+                                        gates.row(std::min(before, order.rows() - running))};
+      kernel::dispatch(
+          [&](auto cpu) { cell_ == Cell::lstm ? lstm_backward(cpu, step) : gru_backward(cpu, step); });
+      add_column_sums(step.gates, gradients.of(bias_));
       if (going_on == 0) continue;
-      const Index before = order.row(t - direction_, 0);
       const View<T> slopes = dy.middle_rows(before, going_on);
       for (Index i = 0; i < going_on && cell_ == Cell::gru; ++i)
         kernel::add_scaled(slopes.row(i), T{1}, dy.row(first + i), units_);
       state_.backward(recurrent_part(gates).middle_rows(first, going_on), slopes, slopes);
-      y.middle_rows(before, going_on).copy_to(earlier.middle_rows(first, going_on));
     }
-    input_.add_gradient(x, gates.middle_cols(0, width_), gradients);
-    state_.add_gradient(earlier, recurrent_part(gates), gradients);
-    add_column_sums(gates, gradients.of(bias_));
-    if (!dx.empty()) input_.backward(gates.middle_cols(0, width_), dx, dx);
+    add_gradient(input_, x, gates.middle_cols(0, width_), gradients);
+    add_state_gradient(order, y, recurrent_part(gates), gradients);
+    if (!dx.empty()) input_.backward(gates.middle_cols(0, width_), dx, dx_start);
   }
 
  private:
@@ -111,14 +109,28 @@ class Recurrent {
   Index continuing(const StepOrder& order, Index t) const {
     return std::min(order.running(t), order.running(t - direction_));
   }
+  View<T> gates_on(Tape& tape) const { return tape.gates.view().middle_cols(0, 4 * units_); }
   View<T> recurrent_part(View<T> gates) const { return gates.middle_cols(4 * units_ - width_, width_); }
 
-  kernel::CellStep<T> cell_step(const StepOrder& order, Index t, Index i, View<T> outputs, Tape& tape) const {
-    const View<T> states = tape.states.view();
-    const Index row = order.row(t, i);
-    const T* const before =
-        i < continuing(order, t) ? states.row(order.row(t - direction_, i)) : tape.zeros.view().data;
-    return {units_, tape.gates.view().row(row), before, states.row(row), outputs.row(row), nullptr};
+  /// In pieces that stay in the first-level cache.
+  static void add_gradient(const Linear<T>& map, ConstView<T> x, ConstView<T> slopes,
+                           GradientViews<T> gradients) {
+    for (Index first = 0; first < x.rows; first += 96) {
+      const Index rows = std::min<Index>(96, x.rows - first);
+      map.add_gradient(x.middle_rows(first, rows), slopes.middle_rows(first, rows), gradients);
+    }
+  }
+
+  /// While no sequence ends, a row's neighbour in time is a fixed number of rows away, so those steps are one
+  /// product.
+  void add_state_gradient(const StepOrder& order, ConstView<T> y, ConstView<T> slopes,
+                          GradientViews<T> gradients) const {
+    for (Index t = 0, end = 0; t + 1 < order.steps(); t = end) {
+      for (end = t + 1; order.running(end) == order.running(t) && end + 1 < order.steps();) ++end;
+      const Index early = order.row(t, 0), late = order.row(t + 1, 0), rows = order.row(end + 1, 0) - late;
+      add_gradient(state_, y.middle_rows(direction_ > 0 ? early : late, rows),
+                   slopes.middle_rows(direction_ > 0 ? late : early, rows), gradients);
+    }
   }
 
   Cell cell_;
@@ -129,5 +141,4 @@ class Recurrent {
   Matrix<T> bias_;
 };
 
-}  // namespace detail
-}  // namespace lvq
+}  // namespace lvq::detail

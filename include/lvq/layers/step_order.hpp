@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lvq/core/list.hpp"
+#include "lvq/core/matrix.hpp"
 
 namespace lvq::detail {
 
@@ -34,7 +34,36 @@ class StepOrder {
     return step >= 0 && step < steps() ? starts_[step + 1] - starts_[step] : 0;
   }
 
+  /// The same sequences with a step for every `stride`, and one for what is left over.
+  StepOrder coarser(Index stride) const {
+    List<Index> lengths = lengths_;
+    for (Index& length : lengths) length = ceil_div(length, stride);
+    StepOrder order;
+    order.assign(std::move(lengths));
+    return order;
+  }
+
+  /// Copies one sequence out of rows in this order.
+  template <class T>
+  void gather(std::type_identity_t<ConstView<T>> all, Index sequence, View<T> steps) const {
+    for (Index t = 0; t < steps.rows; ++t) copy_row(all.row(row(t, sequence)), all.cols, steps.row(t));
+  }
+  /// And into them.
+  template <class T>
+  void scatter(std::type_identity_t<ConstView<T>> steps, Index sequence, View<T> all) const {
+    for (Index t = 0; t < steps.rows; ++t) copy_row(steps.row(t), all.cols, all.row(row(t, sequence)));
+  }
+
  private:
+  template <class T>
+  static void copy_row(const T* from, Index count, T* to) {
+    if (count == 1) {
+      *to = *from;
+    } else {
+      std::copy_n(from, count, to);
+    }
+  }
+
   List<Index> lengths_;
   List<Index> starts_;
 };

@@ -72,8 +72,9 @@ class Model : protected detail::Trainable<T> {
   Matrix<T> costs(const Samples<T>& x) const;
   /// What those come from, a sample at a time, so that many classes take no memory.
   void visit_distances(const Samples<T>& x, VisitDistances<T> visit) const {
-    check(x);
-    compute_class_distances(x, visit);
+    const Samples<T> own = this->shaped(x);
+    check(own);
+    compute_class_distances(own, visit);
   }
   /// For each sample, the gradient of sum_c weight_c cost_c by the sample, in the user's columns and units.
   Matrix<T> cost_gradient(const Samples<T>& x, ChooseWeights<T> choose) const;
@@ -235,9 +236,10 @@ void Model<T>::get_ready() const {
 template <class T>
 std::vector<int> Model<T>::predict(const Samples<T>& x, int threads) const {
   const ThreadLimit limit(threads);
-  check(x);
+  const Samples<T> own = this->shaped(x);
+  check(own);
   List<int> predicted(x.size());
-  compute_classes(x, predicted.data());
+  compute_classes(own, predicted.data());
   for (int& c : predicted) c = labels()[c];
   return predicted;
 }

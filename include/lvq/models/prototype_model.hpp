@@ -42,7 +42,8 @@ class PrototypeModel : public Model<T> {
 };
 
 template <class T>
-Matrix<T> PrototypeModel<T>::distances(const Samples<T>& x) const {
+Matrix<T> PrototypeModel<T>::distances(const Samples<T>& given) const {
+  const Samples<T> x = this->shaped(given);
   this->check(x);
   Matrix<T> result(x.size(), codebook_.size());
   for_each_block(x, [&](Index first, const Block<T>& block) {
@@ -58,7 +59,8 @@ Matrix<T> PrototypeModel<T>::distances(const Samples<T>& x) const {
 }
 
 template <class T>
-List<Index> PrototypeModel<T>::winners(const Samples<T>& x) const {
+List<Index> PrototypeModel<T>::winners(const Samples<T>& given) const {
+  const Samples<T> x = this->shaped(given);
   this->check(x);
   List<Index> result(x.size());
   for_each_block(x, [&](Index first, const Block<T>& block) { codebook_.decide(block, &result[first]); });

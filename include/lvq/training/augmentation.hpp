@@ -6,6 +6,7 @@
 
 #include "lvq/core/archive.hpp"
 #include "lvq/core/random.hpp"
+#include "lvq/training/series_augmentation.hpp"
 
 namespace lvq {
 
@@ -15,9 +16,12 @@ struct Augmentation {
   int shift = 0;          ///< by whole pixels, up to this many along each axis
   double degrees = 0;     ///< about the centre, up to this angle either way, with bilinear interpolation
 
+  SeriesAugmentation series = {};
+
   bool moves_images() const { return shift != 0 || degrees != 0; }
 
   void fields(const Archive& archive) {
+    series.fields(archive);
     archive("image", image);
     archive("shift", shift,
             {"shift", "Shifts training images at random by up to this many pixels", at_least(0)});

@@ -83,9 +83,18 @@ class Fit {
     Trainer<T> trainer(model, call_.rows(), options);
     if (call_.validation()) trainer.watch(*call_.validation());
     SearchWatch watch(options, mode_.outer());
-    Tuning tuning = tuned != nullptr ? *tuned : (resumed && !decides ? Tuning{} : tune(model, {}, watch));
+    // One epoch at the usual rates leaves such a start's own validation true.
+    const bool validated = call_.solved && call_.fresh && options.epochs.value_or(1) <= 1 &&
+                           !options.learning_rate && !options.metric_rate && !options.encoder_rate;
+    Tuning tuning = tuned != nullptr                     ? *tuned
+                    : validated || (resumed && !decides) ? Tuning{.pull = options.pull.value_or(0)}
+                                                         : tune(model, {}, watch);
     if (resumed) tuning.pull = options.pull.value_or(state.provenance.pull);
     if (call_.fresh) trainer.start(tuning.weighs_classes, call_.kind == RunKind::fresh);
+    if (validated && !trainer.held_out().classes.empty()) {
+      tuning.held_out = trainer.held_out();
+      if (decides) tuning.decision = fit_decision(tuning.held_out, call_.plain_calibration(state));
+    }
     if (!resumed) begin_run(model, trainer, tuning.pull);
     const bool judged = call_.fresh && call_.kind == RunKind::fresh && options.epochs != 0;
     const LossSums before = judged ? trainer.probe() : LossSums{};

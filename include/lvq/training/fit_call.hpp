@@ -26,13 +26,14 @@ class FitCall {
       : options(std::move(given_options)),
         kind(asked),
         input(model.input_options()),
-        x_(x),
+        x_(model.shaped(x)),
         y_(y),
         given_(held) {
     check(model);
+    solved = model.training_defaults(x.size()).solved;
     fresh = !model.fitted() || (kind == RunKind::fresh && !options.warm_start);
-    if (!fresh) model.check_shape(x);
-    hashes_ = row_hashes(x, input.gaps);
+    if (!fresh) model.check_shape(x_);
+    hashes_ = row_hashes(x_, input.gaps);
     if (kind != RunKind::resumed) return;
     check_resumable(model.state);
     if (!model.state.run.repeats) return;
@@ -44,6 +45,7 @@ class FitCall {
   void set_up(Trainable<T>& model) {
     if (fresh) model.state = blank_state();
     label_rows(model.state);
+    if (validation_) validation_->x = model.shaped(validation_->x);
     if (fresh) fit_input(model);
   }
 
@@ -71,7 +73,7 @@ class FitCall {
   }
 
   bool wants_probabilities(const Fitted<T>& state) const {
-    return options.calibrate.value_or((state.input.is_table() && options.epochs != 0) ||
+    return options.calibrate.value_or((state.input.is_table() && options.epochs != 0) || solved ||
                                       options.moves_decision());
   }
 
@@ -84,7 +86,8 @@ class FitCall {
   FitOptions options;
   RunKind kind;
   InputOptions input;
-  bool fresh = true;  ///< the model starts anew
+  bool fresh = true;    ///< the model starts anew
+  bool solved = false;  ///< its start validates itself
 
  private:
   [[gnu::cold]] void check(const Trainable<T>& model) {
@@ -96,6 +99,8 @@ class FitCall {
     if (input.image.empty() && !x_.ragged()) input.image = options.augmentation.image;
     if (options.augmentation.image.empty()) options.augmentation.image = input.image;
     options.augmentation.check(x_.cols(), x_.ragged());
+    require(!options.augmentation.series.given() || model.takes_series(),
+            "`stretch`, `slide` and `gain` need a model of series");
     require(input.image.empty() || input.image.size() == x_.cols(), "images of ", input.image, " have ",
             input.image.size(), " features, but the samples have ", x_.cols());
     require(!(given_ && options.validation_fraction),
@@ -194,7 +199,7 @@ class FitCall {
     grouping_.reset();
   }
 
-  const Samples<T>& x_;
+  Samples<T> x_;
   const Labels& y_;
   const Validation<T>* given_;
   List<std::uint64_t> hashes_;

@@ -37,6 +37,7 @@ class TrainingLoop {
         history_(model.state.history),
         defaults_(model.training_defaults(data.size())),
         parameters_(model.parameters()) {
+    augmentation_.series.complete(defaults_.augmentation);
     plan();
     make_gradients();
     set_rates();
@@ -127,7 +128,7 @@ class TrainingLoop {
       const LossSums sums = take_step({data_,
                                        {order.data() + first, static_cast<std::size_t>(size)},
                                        1 / static_cast<double>(size),
-                                       options_.augmentation,
+                                       augmentation_,
                                        random,
                                        true},
                                       factor);
@@ -267,6 +268,7 @@ class TrainingLoop {
   const TrainingSet<T>& data_;
   const std::optional<TrainingSet<T>>& validation_;
   const FitOptions& options_;
+  Augmentation augmentation_ = options_.augmentation;
   RunPlan run_;
   RunKind kind_;
   RunState<T>& state_;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "lvq/input/fit_input.hpp"
+#include "lvq/training/fit_decision.hpp"
 #include "lvq/training/fitted.hpp"
 
 namespace lvq::detail {
@@ -19,6 +20,15 @@ struct TrainingDefaults {
   bool searches = true;     ///< the pull's strength may be searched: the start is not given
   bool rotates = false;     ///< wide tables may train in the span of their rows
   double loss_scale = 0.1;  ///< the loss's size beside a log-likelihood, which the pull follows
+  SeriesAugmentation augmentation = {};
+  bool solved = false;  ///< the start is a fit in closed form, which validates itself: see SolvedStart
+};
+
+/// What a start in closed form hands to its run. Either part may be empty.
+template <class T>
+struct SolvedStart {
+  Matrix<T> features = {};  ///< of the training rows; they never change, so they stand in for those
+  HeldOut held_out = {};    ///< of some rows, each as if the start had not seen it or its group
 };
 
 /// A model as training sees it. The calls come once per batch at most, so they can be virtual.
@@ -33,9 +43,12 @@ class Trainable {
   virtual void check_options() const = 0;
   virtual TrainingDefaults training_defaults(Index samples) const = 0;
   virtual InputOptions input_options() const = 0;
+  virtual bool takes_series() const { return false; }
+  /// To other models, sequences of one length are rows.
+  Samples<T> shaped(const Samples<T>& x) const { return x.ragged() && !takes_series() ? x.as_rows() : x; }
   /// Throws unless the fitted model takes samples of this shape.
   virtual void check_shape(const Samples<T>& x) const {
-    require<DataError>(!x.ragged(), "this model takes a matrix; series of unequal length need RecLVQ");
+    require<DataError>(!x.ragged(), "this call takes a matrix, or Samples::as_rows() of sequences");
     require<DataError>(x.cols() == state.columns, "the samples have ", x.cols(),
                        " features, but the model has ", state.columns);
   }
@@ -50,6 +63,8 @@ class Trainable {
   virtual void configure(const TrainingSet<T>& data) = 0;
   /// Sets every parameter.
   virtual void start(const TrainingSet<T>& data, Random random, bool weighs_classes) = 0;
+  /// Hands over what that start has found.
+  virtual SolvedStart<T> take_solved() { return {}; }
   /// Starts a class's prototypes again, now that its first samples have come.
   virtual void restart_class(const TrainingSet<T>& /*data*/, Index /*c*/, Random /*random*/) {}
   /// After training on the coordinates along these orthonormal rows, turns to the features themselves.

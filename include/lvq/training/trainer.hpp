@@ -83,7 +83,13 @@ class Trainer {
       model_.start({std::move(padded), input}, random, false);
     }
     model_.constrain(with_gradients(model_.parameters()));
+    SolvedStart<T> solved = model_.take_solved();
+    if (solved.features.size() > 0) data_.use_features(std::move(solved.features));
+    if (unseen.empty()) held_out_ = std::move(solved.held_out);
   }
+
+  /// Empty unless the start has validated itself.
+  const HeldOut& held_out() const { return held_out_; }
 
   /// Takes the present parameters for the start that the pull leads back to.
   void anchor() { model_.state.run.anchors = anchors_of(model_.parameters()); }
@@ -146,6 +152,7 @@ class Trainer {
   TrainingSet<T> data_;
   std::optional<TrainingSet<T>> validation_;
   Matrix<T> span_;
+  HeldOut held_out_;
 };
 
 }  // namespace lvq::detail

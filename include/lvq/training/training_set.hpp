@@ -43,6 +43,7 @@ class TrainingSet : public LabelledRows<T> {
 
   /// Spares each step the map, or stands in for it.
   void use_features(Matrix<T> features) { mapped_ = std::move(features); }
+  bool has_features() const { return mapped_.size() > 0; }
   Matrix<T> all_features() const { return mapper_->all(); }
 
   /// Writes row i's features, meanwhile fetching an `upcoming` row.

@@ -1,4 +1,4 @@
-// Activations, pooling and recurrent cells: forward and backward side by side.
+// Activations and pooling: forward and backward side by side.
 
 /// exp(x) = 2^n exp(r) with |r| <= ln(2) / 2, and exp(r) from its Taylor series, to about an ulp.
 template <class T>
@@ -74,78 +74,5 @@ LVQ_TARGET void unpool(Cpu /*cpu*/, const T* out, const T* which, T* in, const L
       store(target, load(target, n - i) + (place == splat(static_cast<T>(k)) ? gradient : Vector<T>{}),
             n - i);
     }
-  }
-}
-
-// LSTM, gates [i f g o]:  c = f c' + i g,  h = o tanh(c).
-
-template <class T>
-LVQ_TARGET void lstm_forward(Cpu /*cpu*/, CellStep<T> s) {
-  const Index n = s.units;
-  for (Index u = 0; u < n; u += lanes<T>) {
-    const Index left = n - u;
-    T* const z = s.gates + u;
-    const Vector<T> i = sigmoid<T>(load(z, left)), f = sigmoid<T>(load(z + n, left));
-    const Vector<T> g = hyperbolic_tangent<T>(load(z + 2 * n, left)), o = sigmoid<T>(load(z + 3 * n, left));
-    store(z, i, left);
-    store(z + n, f, left);
-    store(z + 2 * n, g, left);
-    store(z + 3 * n, o, left);
-    store(s.state + u, f * load(s.before + u, left) + i * g, left);
-  }
-  for (Index u = 0; u < n; u += lanes<T>) {  // a loop of its own, so that the long dependency chains overlap
-    store(s.output + u, load(s.gates + 3 * n + u, n - u) * hyperbolic_tangent<T>(load(s.state + u, n - u)),
-          n - u);
-  }
-}
-
-template <class T>
-LVQ_TARGET void lstm_backward(Cpu /*cpu*/, CellStep<T> s) {
-  for (Index u = 0, n = s.units; u < n; u += lanes<T>) {
-    const Index left = n - u;
-    T* const z = s.gates + u;
-    const Vector<T> i = load(z, left), f = load(z + n, left), g = load(z + 2 * n, left),
-                    o = load(z + 3 * n, left);
-    const Vector<T> squashed = hyperbolic_tangent<T>(load(s.state + u, left)), dh = load(s.output + u, left);
-    const Vector<T> dc = load(s.carry + u, left) + dh * o * (T{1} - squashed * squashed);
-    store(z, dc * g * i * (T{1} - i), left);
-    store(z + n, dc * load(s.before + u, left) * f * (T{1} - f), left);
-    store(z + 2 * n, dc * i * (T{1} - g * g), left);
-    store(z + 3 * n, dh * squashed * o * (T{1} - o), left);
-    store(s.carry + u, dc * f, left);
-    store(s.output + u, Vector<T>{}, left);
-  }
-}
-
-// GRU, gates [n_x r z n_h]:  n = tanh(n_x + r n_h),  h = (1 - z) n + z h'.
-
-template <class T>
-LVQ_TARGET void gru_forward(Cpu /*cpu*/, CellStep<T> s) {
-  for (Index u = 0, n = s.units; u < n; u += lanes<T>) {
-    const Index left = n - u;
-    T* const gate = s.gates + u;
-    const Vector<T> r = sigmoid<T>(load(gate + n, left)), z = sigmoid<T>(load(gate + 2 * n, left));
-    const Vector<T> fresh = hyperbolic_tangent<T>(load(gate, left) + r * load(gate + 3 * n, left));
-    const Vector<T> h = fresh + z * (load(s.before + u, left) - fresh);
-    store(gate, fresh, left);
-    store(gate + n, r, left);
-    store(gate + 2 * n, z, left);
-    store(s.state + u, h, left);
-    store(s.output + u, h, left);
-  }
-}
-
-template <class T>
-LVQ_TARGET void gru_backward(Cpu /*cpu*/, CellStep<T> s) {
-  for (Index u = 0, n = s.units; u < n; u += lanes<T>) {
-    const Index left = n - u;
-    T* const gate = s.gates + u;
-    const Vector<T> fresh = load(gate, left), r = load(gate + n, left), z = load(gate + 2 * n, left);
-    const Vector<T> dh = load(s.output + u, left), dn = dh * (T{1} - z) * (T{1} - fresh * fresh);
-    store(gate, dn, left);
-    store(gate + n, dn * load(gate + 3 * n, left) * r * (T{1} - r), left);
-    store(gate + 2 * n, dh * (load(s.before + u, left) - fresh) * z * (T{1} - z), left);
-    store(gate + 3 * n, dn * r, left);
-    store(s.output + u, dh * z, left);
   }
 }

@@ -8,3 +8,5 @@
 #include "lvq/kernel/loops/distances.inc"
 #include "lvq/kernel/loops/product.inc"
 #include "lvq/kernel/loops/words.inc"
+#include "lvq/kernel/loops/recurrent.inc"
+#include "lvq/kernel/loops/series.inc"

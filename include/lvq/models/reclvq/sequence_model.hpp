@@ -8,7 +8,8 @@ namespace lvq {
 template <class T>
 class SequenceModel : public PrototypeModel<T> {
  public:
-  /// Sequences in the input space, in the user's units.
+  /// Sequences in the input space, in the user's units. Fixed filters have latent vectors for prototypes;
+  /// each is then shown by the training series that was nearest to it.
   virtual Sequences<T> prototypes() const = 0;
   /// A latent vector per sample.
   virtual Matrix<T> embed(const Samples<T>& x) const = 0;
