@@ -1,8 +1,8 @@
 #pragma once
 
-// The experiments of the thesis's section 4.5.
+// CBC on MNIST: the thesis's sections 4.4, 4.5.2 and 4.5.4.
 
-#include "reproduce/task.hpp"
+#include "reproduce/cbc_figures.hpp"
 
 namespace reproduce {
 
@@ -27,27 +27,17 @@ inline Recipe patch_cbc(bool learn_pixel_probabilities) {
           {.epochs = 10, .learning_rate = 0.08, .metric_rate = 0.04, .encoder_rate = 0.02}};
 }
 
-/// Reads FOLDER/{train,test}_{images,labels}.npy, and raises the margin in stages of 150 epochs.
-inline Json colour_images(const Context& context, const std::string& folder, bool signs) {
-  Task task = from_files(context, folder + "/train_images.npy", folder + "/test_images.npy",
-                         folder + "/train_labels.npy", folder + "/test_labels.npy");
-  lvq::require(!task.train.image.empty(), folder,
-               "/train_images.npy must hold images: samples x height x width x channels");
-  if (signs) {
-    lvq::normalise_contrast(task.train.x);
-    lvq::normalise_contrast(task.test.x);
-  }
-  std::vector<lvq::CbcStage> stages = {{0.1, 150}, {0.2, 150}, {0.3, 150}};
-  if (!signs) stages.insert(stages.begin(), {std::nullopt, 25});
-  for (lvq::CbcStage& stage : stages) stage.epochs = context.epochs.value_or(stage.epochs);
-  models::CosineCbc model({.structure = {.image = task.train.image},
-                           .extractor = signs ? lvq::four_layer_cnn(7, false) : lvq::four_layer_cnn(),
-                           .box = lvq::Box{0, 1}});
-  lvq::FitOptions options =
-      task.adapted({.learning_rate = signs ? 0.012 : 0.004, .augmentation = {task.train.image, 2, 15}});
-  options.epochs.reset();
-  lvq::fit_in_stages(model, task.train.x, task.train.y, stages, options);
-  return {{"accuracy", task.score(model)}};
+inline Recipe few_components(lvq::Index count) {
+  return {models::CosineCbc({.structure = {.components = count, .image = digit},
+                             .extractor = lvq::four_layer_cnn(),
+                             .squashing = lvq::Hinge{0.3},
+                             .box = lvq::Box{0, 1}}),
+          {.epochs = 6}};
+}
+
+inline Experiment cbc_on_mnist(const std::string& name, double published, const Recipe& recipe) {
+  return {name, published,
+          [=](const Context& context) { return fit_and_describe(context, name, mnist(context), recipe); }};
 }
 
 inline std::vector<Experiment> component_experiments() {
@@ -58,8 +48,8 @@ inline std::vector<Experiment> component_experiments() {
                     {.epochs = 6, .learning_rate = 0.012, .metric_rate = 0.006, .encoder_rate = 0.02}}),
           on_mnist("mnist-cbc-patch", 0.9733, patch_cbc(true)),
           on_mnist("mnist-cbc-patch-uniform", {}, patch_cbc(false)),
-          {"cifar10-cbc", 0.772, [](const Context& c) { return colour_images(c, "cifar10", false); }},
-          {"gtsrb-cbc", 0.972, [](const Context& c) { return colour_images(c, "gtsrb", true); }}};
+          cbc_on_mnist("mnist-cbc-9", 0.9927, few_components(9)),
+          cbc_on_mnist("mnist-cbc-8", 0.9907, few_components(8))};
 }
 
 }  // namespace reproduce

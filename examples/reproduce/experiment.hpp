@@ -14,7 +14,8 @@ struct Context {
   std::filesystem::path data;
   /// Score on a twelfth or a fifth of the training set, held out, and leave the test set alone.
   bool validate = false;
-  std::optional<int> epochs;  ///< in place of the recipe's
+  std::optional<int> epochs;       ///< in place of the recipe's
+  std::filesystem::path pictures;  ///< a folder for what an experiment draws; without one it draws nothing
 };
 
 struct Experiment {

@@ -24,8 +24,10 @@ inline Json certified(const Context& context, const Recipe& recipe, lvq::Norm no
 }
 
 /// A row per attack with its median distance and threshold accuracy, and the worst case and the certificate
-/// of each norm.
-inline void audit(const std::string& name, const lvq::Model<float>& model, const Data& test, Json& result) {
+/// of each norm. Returns what was found in each.
+inline lvq::List<lvq::Audit<float>> audit(const std::string& name, const lvq::Model<float>& model,
+                                          const Data& test, Json& result) {
+  lvq::List<lvq::Audit<float>> audits;
   for (const auto& [norm, threshold] :
        {std::pair(lvq::Norm::euclidean, 1.5), std::pair(lvq::Norm::maximum, 0.3),
         std::pair(lvq::Norm::count, 12.0)}) {
@@ -43,7 +45,9 @@ inline void audit(const std::string& name, const lvq::Model<float>& model, const
     add("worst case", found.worst.distance);
     if (found.proved) add("certificate", found.proved->radius);
     result["certificates_beaten"] = result.value("certificates_beaten", 0) + found.beaten();
+    audits.push_back(found);
   }
+  return audits;
 }
 
 /// On every fifth test image. "accuracy" is that of GTLVQ with 10 prototypes per class, on all of them.

@@ -29,24 +29,34 @@ inline Data part_of(const Data& all, const lvq::List<lvq::Index>& rows) {
   return part;
 }
 
+/// A twelfth or a fifth; a group of rows stays together.
+inline lvq::Split validation_split(const Data& data) {
+  return lvq::stratified_split(data.y, data.y.size() > 20'000 ? 1.0 / 12 : 0.2, 1,
+                               data.groups.empty() ? lvq::Grouping{} : lvq::group_rows(data.samples()));
+}
+
+/// The recipe's options, with any epochs from the command line and a progress bar.
+inline lvq::FitOptions adapted(lvq::FitOptions options, std::optional<int> epochs) {
+  if (epochs) options.epochs = epochs;
+  options.on_step = [bar = std::make_shared<program::ProgressBar>()](const lvq::Progress& progress) {
+    bar->update(progress);
+    return true;
+  };
+  return options;
+}
+
 class Task {
  public:
   Task(const Context& context, Data training, Data testing)
       : train(std::move(training)), test(std::move(testing)), epochs_(context.epochs) {
     if (!context.validate) return;
-    const lvq::Split split = lvq::stratified_split(train.y, train.y.size() > 20'000 ? 1.0 / 12 : 0.2, 1);
+    const lvq::Split split = validation_split(train);
     test = part_of(train, split.held_out);
     train = part_of(train, split.training);
   }
 
-  /// The recipe's options, with any epochs from the command line and a progress bar.
   lvq::FitOptions adapted(lvq::FitOptions options) const {
-    if (epochs_) options.epochs = epochs_;
-    options.on_step = [bar = std::make_shared<program::ProgressBar>()](const lvq::Progress& progress) {
-      bar->update(progress);
-      return true;
-    };
-    return options;
+    return reproduce::adapted(std::move(options), epochs_);
   }
 
   double score(const lvq::Model<float>& model) const {
@@ -70,16 +80,28 @@ inline std::filesystem::path file(const Context& context, const std::string& nam
 }
 
 /// Paths are relative to the data folder. Label files are for arrays.
+inline std::pair<Data, Data> read_both(const Context& context, const std::string& train_name,
+                                       const std::string& test_name, const std::string& train_labels = {},
+                                       const std::string& test_labels = {},
+                                       lvq::io::ReadOptions options = {}) {
+  const auto with_labels = [&](const std::string& name) {
+    options.labels = name.empty() ? "" : file(context, name);
+    return options;
+  };
+  Data train = lvq::io::read_dataset<float>(file(context, train_name), with_labels(train_labels));
+  const lvq::io::Schema schema = {.feature_names = train.feature_names,
+                                  .class_names = train.class_names,
+                                  .label_column = train.label_column,
+                                  .features = train.samples().cols(),
+                                  .image = train.image};
+  return {std::move(train),
+          lvq::io::read_dataset<float>(file(context, test_name), schema, with_labels(test_labels))};
+}
+
 inline Task from_files(const Context& context, const std::string& train_name, const std::string& test_name,
                        const std::string& train_labels = {}, const std::string& test_labels = {}) {
-  const auto labels = [&](const std::string& name) {
-    return lvq::io::ReadOptions{name.empty() ? "" : file(context, name)};
-  };
-  Data train = lvq::io::read_dataset<float>(file(context, train_name), labels(train_labels));
-  const lvq::io::Schema schema = {train.feature_names, train.class_names, train.label_column,
-                                  train.samples().cols()};
-  return {context, std::move(train),
-          lvq::io::read_dataset<float>(file(context, test_name), schema, labels(test_labels))};
+  auto [train, test] = read_both(context, train_name, test_name, train_labels, test_labels);
+  return {context, std::move(train), std::move(test)};
 }
 
 inline Task mnist(const Context& context) {
@@ -92,6 +114,12 @@ struct Recipe {
   template <class M>
   Recipe(M unfitted, lvq::FitOptions fit)
       : model(std::make_shared<const M>(std::move(unfitted))), options(std::move(fit)) {}
+
+  std::unique_ptr<lvq::Model<float>> fitted_to(const Task& task) const {
+    std::unique_ptr<lvq::Model<float>> fitted = model->clone();
+    fitted->fit(task.train.samples(), task.train.y, task.adapted(options));
+    return fitted;
+  }
 
   std::shared_ptr<const lvq::Model<float>> model;
   lvq::FitOptions options;

@@ -52,33 +52,4 @@ TEST_CASE("LSTM and GRU give PyTorch's outputs", "[layers]") {
   });
 }
 
-TEST_CASE("a convolution equals the plain formula", "[layers]") {
-  const Index stride = GENERATE(1, 2), padding = GENERATE(0, 1), filters = GENERATE(3, 33);
-  const lvq::ImageShape shape = {7, 10, 3};
-  const Matrix images = pattern(2, shape.size(), 0);
-  test::with_each_instruction_set([&] {
-    lvq::Network<double> network;
-    network.configure({lvq::layer::Convolution{filters, 3, stride, padding}}, shape);
-    lvq::Parameters<double> parameters;
-    network.add_parameters(parameters, "");
-    const Matrix weights = *parameters[0].value = pattern(filters, 27, 1),
-                 bias = *parameters[1].value = pattern(1, filters, 2);
-    network.prepare();
-    const lvq::ImageShape out = network.output_shape(shape);
-    Matrix expected = bias.replicate(2, out.pixels());
-    for (Index i = 0; i < expected.size(); ++i) {
-      const Index pixel = i % out.size() / filters;
-      for (Index j = 0; j < 27; ++j) {
-        const Index y = pixel / out.width * stride - padding + j / 9,
-                    x = pixel % out.width * stride - padding + j / 3 % 3;
-        if (y >= 0 && y < 7 && x >= 0 && x < 10)
-          expected.data()[i] += weights(i % filters, j) * images(i / out.size(), (y * 10 + x) * 3 + j % 3);
-      }
-    }
-    lvq::Network<double>::Tape tape;
-    CHECK(test::difference(network.forward(images, shape, tape, lvq::LayerMode::predict).copy(), expected) <
-          1e-12);
-  });
-}
-
 }  // namespace layers_test

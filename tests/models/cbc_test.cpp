@@ -1,5 +1,6 @@
 #include "lvq/analysis/explanation/cbc_maps.hpp"
 #include "lvq/checks.hpp"
+#include "reproduce/plain_cnn.hpp"
 #include "support/zoo.hpp"
 
 namespace cbc_test {
@@ -57,6 +58,52 @@ TEST_CASE("every layer passes the gradient check", "[cbc][layers]") {
                                .squashing = {1},
                                .gradient_stop = false});
   });
+}
+
+TEST_CASE("a soft rival under a softplus is the cross-entropy", "[cbc]") {
+  const auto [x, y] = test::strokes<double>(6, shape);
+  lvq::Cbc<lvq::Cosine<double>, lvq::Softplus> model(
+      {.structure = {.image = shape}, .squashing = {7}, .soft_rival = 7});
+  model.fit(x, y, {.epochs = 2});
+  const Matrix<double> odds = (7 * model.possibilities(x)).array().exp();
+  double entropy = 0;
+  for (Index i = 0; i < 6; ++i) entropy -= std::log(odds(i, i % 3) / odds.row(i).sum()) / 6;
+  CHECK(7 * model.loss(x, y) == Approx(entropy));
+  CHECK_NOTHROW(lvq::check::gradients(model, x, y));
+}
+
+TEST_CASE("a network with every kind of layer learns, and keeps the promises of every model",
+          "[cbc][layers]") {
+  const auto data = test::strokes<double>(21, shape);
+  Cosine model({.structure = {.components = 7, .image = shape},
+                .extractor = {Standardise{}, Convolution{16}, Swish{}, Convolution{16}, Swish{}, MaxPool{},
+                              BatchNorm{}, Dropout{0.2}},
+                .gradient_stop = false,
+                .soft_rival = 10});
+  CHECK_NOTHROW(lvq::check::model(model, data.x, data.y, {.epochs = 2}));
+  model.fit(data.x, data.y, {.epochs = 12});
+  CHECK(test::accuracy(model, test::strokes<double>(30, shape, 2)) == 1);
+}
+
+TEST_CASE("batch normalisation learns from a single batch that is sorted by class", "[cbc][layers]") {
+  // Only the brightness tells the classes apart, and a group of one class would lose that.
+  const lvq::ImageShape small = {3, 3, 1};
+  Matrix<float> x = lvq::Random(1).uniform<float>(64, small.size(), 0, 0.6);
+  x.bottomRows(32).array() += 0.4F;
+  std::vector<int> y(64, 0);
+  std::fill(y.begin() + 32, y.end(), 1);
+  auto options = lvq::cnn_options<models::CosineCbc>(small);
+  options.extractor = {BatchNorm{}, Convolution{4}, Swish{}};
+  models::CosineCbc model(options);
+  CHECK(model.fit(x, y, {.epochs = 30}).accuracy.back() > 0.95);
+  CHECK(lvq::accuracy(model.predict(x), y) > 0.95);
+}
+
+TEST_CASE("the plain CNN of the experiments keeps the promises of every model", "[layers]") {
+  const auto data = test::strokes<double>(20, shape);
+  const reproduce::PlainCnn<double> cnn(
+      {shape, {Convolution{3}, Swish{}, MaxPool{}, Dense{6}, Dropout{0.5}}});
+  CHECK_NOTHROW(lvq::check::model(cnn, data.x, data.y));
 }
 
 /// Equation 4.5 on clipped cosines.

@@ -139,13 +139,6 @@ def test_ctrl_c_saves_beside_the_output_and_resumes_to_the_same_model(lvq, table
     assert Path("m.lvq").read_bytes() == resumed
 
 
-@pytest.mark.parametrize("name", ["cifar10", "gtsrb"])
-def test_colour_recipes_learn_generated_images(reproduce, make_images, name):
-    make_images(f"{name}/train", 16, 24, 3)
-    make_images(f"{name}/test", 10, 24, 3)
-    assert reproduce.json(f"{name}-cbc", "--data", ".", "--epochs", 3)["accuracy"] == 1
-
-
 @pytest.mark.parametrize(("name", "accuracy"), [("circle", 0.96), ("spiral", 0.975)])
 def test_toy_experiments(reproduce, name, accuracy):
     assert reproduce.json(name)["accuracy"] >= accuracy

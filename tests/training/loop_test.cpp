@@ -141,6 +141,19 @@ TEST_CASE("augmentation shifts by whole pixels and turns about the centre", "[tr
   CHECK(places == std::set<Index>{61, 63, 65, 79, 81, 83, 97, 99, 101});
 }
 
+TEST_CASE("mirroring swaps left and right half of the time, and keeps the channels' order", "[training]") {
+  const std::vector<float> image = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12},
+                           mirrored = {5, 6, 3, 4, 1, 2, 11, 12, 9, 10, 7, 8};
+  std::map<std::vector<float>, int> seen;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    std::vector<float> out(12);
+    lvq::Augmentation{.image = {2, 3, 2}, .mirror = true}.apply(image.data(), out.data(), lvq::Random(seed));
+    ++seen[out];
+  }
+  CHECK(seen[image] + seen[mirrored] == 200);
+  CHECK(std::abs(seen[mirrored] - 100) < 25);
+}
+
 TEST_CASE("a turned image equals bilinear interpolation", "[training]") {
   const lvq::ImageShape shape = {11, 19, GENERATE(1, 3)};
   Matrix<float> ramp(1, shape.size()), out = ramp;  // linear in x, so that interpolation is exact

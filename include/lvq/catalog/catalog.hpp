@@ -54,7 +54,9 @@ struct VariantChoice {
   void fields(const Archive& archive) {
     const bool cbc = all[0].model == "cbc";
     if (cbc && !archive.lists()) archive("image", image, {"image"});
-    if (cbc) archive("cnn", cnn, {"cnn", "Compares images through a Siamese CNN of four layers"});
+    if (cbc)
+      archive("cnn", cnn,
+              {"cnn", "Compares images through a Siamese CNN of four layers, trained on the cross-entropy"});
     require(!cnn || !image.empty(), "`cnn` needs images");
     if (all[0].value.empty()) {
       chosen = all.size() > 1 && archive.is_given(all[1].flag) ? 1 : 0;
@@ -117,7 +119,9 @@ std::vector<OptionInfo> model_options(std::string_view name) {
     const std::size_t before = options.size();
     choice.all[v].make({}, false)->option_fields(Archive::listing(options));
     for (std::size_t i = before; i < options.size(); ++i) {
-      const bool by_data = name == "cbc" && options[i].flag == "hinge";
+      const std::set<std::string_view> varying = {"hinge", "squashing", "slope", "gradient-stop",
+                                                  "soft-rival"};
+      const bool by_data = name == "cbc" && varying.contains(options[i].flag);
       if (options[i].flag == choice.all[v].flag || by_data || options[i].flag == "image")
         options[i].usual.reset();
     }

@@ -55,8 +55,8 @@ struct Variant {
 template <class M>
 std::unique_ptr<Model<typename M::Scalar>> make_default(const ImageShape& image, bool cnn) {
   if constexpr (requires(typename M::Options options) { options.extractor; }) {
-    return std::make_unique<M>(typename M::Options{
-        .structure = {.image = image}, .extractor = cnn ? four_layer_cnn() : std::vector<Layer>()});
+    return std::make_unique<M>(cnn ? cnn_options<M>(image)
+                                   : typename M::Options{.structure = {.image = image}});
   } else {
     return std::make_unique<M>();
   }

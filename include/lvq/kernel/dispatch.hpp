@@ -11,6 +11,7 @@
 
 #include "lvq/core/error.hpp"
 #include "lvq/kernel/arguments.hpp"
+#include "lvq/kernel/layer_arguments.hpp"
 
 #if defined(__x86_64__)
 #include <immintrin.h>

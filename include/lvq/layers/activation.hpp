@@ -12,6 +12,9 @@ class ActivationStage final : public StageBase<ActivationStage<T>, T> {
   explicit ActivationStage(bool swish) : swish_(swish) {}
 
   bool in_place() const override { return true; }
+  std::optional<kernel::Finish> as_finish() const override {
+    return kernel::Finish{swish_ ? kernel::Activation::swish : kernel::Activation::relu};
+  }
 
   void forward(Pass<T>& pass, View<T> y) const override {
     T* const slopes = pass.mode != LayerMode::predict ? pass.saved[0].shape(y.rows, y.cols).data : nullptr;

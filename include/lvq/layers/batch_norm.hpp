@@ -34,54 +34,51 @@ class BatchNormStage final : public StageBase<BatchNormStage<T>, T> {
                           .role = Role::statistic});
   }
 
+  void observe(ConstView<T> x) override {
+    const ConstView<T> pixels = x.reshaped(n_);
+    if (pixels.rows < least_pixels) return;
+    Buffer<T> centred(pixels.rows, n_);
+    channel_moments(pixels, View<T>(running_).middle_cols(0, n_), centred.view());
+  }
+
   void forward(Pass<T>& pass, View<T> y) const override {
-    const View<T> pixels = y.reshaped(n_), own = pass.saved[1].zeros(3, n_);  // mean, variance, 1 / deviation
+    const View<T> pixels = y.reshaped(n_), own = pass.saved[1].shape(3, n_);  // mean, variance, 1 / deviation
+    const View<T> centred = pass.mode != LayerMode::predict ? pass.saved[0].shape(pixels.rows, n_) : pixels;
     if (own_statistics(pass, pixels)) {
-      const T share = 1 / static_cast<T>(pixels.rows);
-      for (Index i = 0; i < pixels.rows; ++i) kernel::add_scaled(own.row(0), share, pixels.row(i), n_);
-      for (Index i = 0; i < pixels.rows; ++i) {
-        kernel::difference(own.row(2), T{1}, pixels.row(i), own.row(0), n_);
-        kernel::multiply_entries(own.row(2), own.row(2), own.row(2), n_);
-        kernel::add_scaled(own.row(1), share, own.row(2), n_);
-      }
+      channel_moments(pixels, own.middle_rows(0, 2), centred);
     } else {
       ConstView<T>(running_).middle_cols(0, n_).copy_to(own);
+      centre_channels(pixels, own.row(0), centred);
     }
-    for (Index c = 0; c < n_; ++c)
+    Buffer<T> buffer;
+    const View<T> factors = buffer.shape(2, n_);
+    for (Index c = 0; c < n_; ++c) {
       own(2, c) = 1 / std::sqrt(std::max(own(1, c), T{0}) + static_cast<T>(1e-5));
-    const View<T> normalised =
-        pass.mode != LayerMode::predict ? pass.saved[0].shape(pixels.rows, n_) : pixels;
-    for (Index i = 0; i < pixels.rows; ++i) {
-      kernel::difference(normalised.row(i), T{1}, pixels.row(i), own.row(0), n_);
-      kernel::multiply_entries(normalised.row(i), normalised.row(i), own.row(2), n_);
-      kernel::multiply_entries(pixels.row(i), normalised.row(i), &affine_(0, 0), n_);
-      kernel::add_scaled(pixels.row(i), T{1}, &affine_(1, 0), n_);
+      factors(0, c) = affine_(0, c) * own(2, c);
+      factors(1, c) = affine_(1, c);
     }
+    mix_channels(centred, {}, factors, pixels);
   }
 
   /// With z the normalised input, dx = gain / deviation (dy - mean(dy) - z mean(z dy)); the means come from
   /// the images' own statistics only.
   void backward(Pass<T>& pass, View<T> dy, View<T> /*dx*/, GradientViews<T> gradients) const override {
-    const View<T> slopes = dy.reshaped(n_), z = pass.saved[0].view(), own = pass.saved[1].view();
-    Buffer<T> buffer;
-    const View<T> sums = buffer.zeros(4, n_);  // of z dy and of dy, the factor, and a spare row
-    for (Index i = 0; i < slopes.rows; ++i) {
-      kernel::multiply_entries(sums.row(3), slopes.row(i), z.row(i), n_);
-      kernel::add_scaled(sums.row(0), T{1}, sums.row(3), n_);
-      kernel::add_scaled(sums.row(1), T{1}, slopes.row(i), n_);
+    const View<T> slopes = dy.reshaped(n_), centred = pass.saved[0].view(), own = pass.saved[1].view();
+    Buffer<T> buffers[2];
+    const View<T> sums = buffers[0].zeros(2, n_), factors = buffers[1].shape(3, n_);  // of z dy and of dy
+    add_channel_sums(slopes, centred, sums.row(0));
+    add_channel_sums(slopes, {}, sums.row(1));
+    const auto count = static_cast<T>(slopes.rows);
+    const T share = own_statistics(pass, slopes) ? 1 / count : 0;
+    for (Index c = 0; c < n_; ++c) {
+      sums(0, c) *= own(2, c);
+      factors(0, c) = affine_(0, c) * own(2, c);
+      factors(1, c) = -share * factors(0, c) * sums(1, c);
+      factors(2, c) = -share * factors(0, c) * sums(0, c) * own(2, c);
     }
     if (const View<T> gradient = gradients.of(affine_); !gradient.empty())
       kernel::add_scaled(gradient.data, T{1}, sums.data, 2 * n_);
-    const auto count = static_cast<T>(slopes.rows);
-    kernel::multiply_entries(sums.row(2), &affine_(0, 0), own.row(2), n_);
-    for (Index i = 0; i < slopes.rows; ++i) {
-      if (own_statistics(pass, slopes)) {
-        kernel::multiply_entries(sums.row(3), z.row(i), sums.row(0), n_);
-        kernel::add_scaled(sums.row(3), T{1}, sums.row(1), n_);
-        kernel::add_scaled(slopes.row(i), -1 / count, sums.row(3), n_);
-      }
-      kernel::multiply_entries(slopes.row(i), slopes.row(i), sums.row(2), n_);
-    }
+    mix_channels(slopes, centred, factors, slopes);
     const View<T> totals = gradients.of(running_);
     for (Index r = 0; r < totals.rows && own_statistics(pass, slopes); ++r) {
       kernel::add_scaled(totals.row(r), count, own.row(r), n_);
@@ -90,8 +87,10 @@ class BatchNormStage final : public StageBase<BatchNormStage<T>, T> {
   }
 
  private:
+  static constexpr Index least_pixels = 4;
+
   static bool own_statistics(const Pass<T>& pass, View<T> pixels) {
-    return pass.mode == LayerMode::train && pixels.rows >= 4;
+    return pass.mode == LayerMode::train && pixels.rows >= least_pixels;
   }
 
   Index n_;

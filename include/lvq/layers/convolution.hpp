@@ -1,80 +1,77 @@
 #pragma once
 
-#include "lvq/layers/linear.hpp"
-#include "lvq/layers/stage.hpp"
-#include "lvq/layers/window.hpp"
+#include "lvq/layers/winograd.hpp"
 
 namespace lvq {
 namespace detail {
 
 /// A linear map and a bias on every patch of an image. A dense layer is the case of one patch.
-/// A filter's entries are ordered as a patch's: (y * width + x) * channels + c.
 template <class T>
 class ConvolutionStage final : public StageBase<ConvolutionStage<T>, T> {
  public:
   ConvolutionStage(const Window& window, const ImageShape& input, Index filters, bool unit_filters,
                    bool dense)
-      : window_(window), inputs_(window.patch_size(input)), unit_filters_(unit_filters), dense_(dense) {
-    linear_.configure(filters, inputs_);
-  }
+      : window_(window), dense_(dense), filters_(filters, window.patch_size(input), unit_filters) {}
 
   ImageShape output_shape(const ImageShape& input) const override {
     require(!dense_ || window_.covers(input), "is dense over ", window_.height, "x", window_.width,
             " pixels, so it cannot take an input of ", input);
-    return window_.checked_output(input, linear_.outputs());
+    return window_.checked_output(input, filters_.count);
   }
   Index stride() const override { return window_.stride; }
 
-  void start(Random& random) override {
-    linear_.start(1 / std::sqrt(static_cast<double>(inputs_)), random);
-    bias_.setZero(1, linear_.outputs());
-  }
-
+  void start(Random& random) override { filters_.start(random); }
   void add_parameters(Parameters<T>& parameters, const std::string& prefix) override {
-    parameters.push_back(linear_.parameter(prefix + "weights", unit_filters_));
-    parameters.push_back(Linear<T>::encoder_parameter(prefix + "bias", bias_, 1, linear_.outputs()));
+    filters_.add_parameters(parameters, prefix);
   }
 
-  void prepare() override { linear_.prepare(); }
+  void prepare() override {
+    forward_.pack(kernel::transposed(filters_.weights));
+    backward_.pack(filters_.weights);
+  }
 
   void forward(Pass<T>& pass, View<T> y) const override {
     Buffer<T> buffer;
-    for_each_group(pass.x, pass.shape, [&](Index first, Index count) {
-      linear_.forward(window_.unfold(pass.x.middle_rows(first, count), pass.shape, buffer),
-                      y.middle_rows(first, count).reshaped(linear_.outputs()),
-                      kernel::repeated(bias_.data()));
+    for_each_group(indices(y.rows), pass.shape, [&](Index first, Index count) {
+      forward_.multiply(window_.unfold(pass.x.middle_rows(first, count), pass.shape, buffer),
+                        y.middle_rows(first, count).reshaped(filters_.count),
+                        kernel::repeated(filters_.bias.data()));
     });
   }
 
   void backward(Pass<T>& pass, View<T> dy, View<T> dx, GradientViews<T> gradients) const override {
     Buffer<T> buffer;
-    for_each_group(pass.x, pass.shape, [&](Index first, Index count) {
-      const ConstView<T> slopes = dy.middle_rows(first, count).reshaped(linear_.outputs());
-      if (linear_.learns(gradients))
-        linear_.add_gradient(window_.unfold(pass.x.middle_rows(first, count), pass.shape, buffer), slopes,
-                             gradients);
-      add_column_sums(slopes, gradients.of(bias_));
+    const List<Index> images = dense_ ? indices(dy.rows) : rows_with_gradient(dy, dx);
+    for_each_group(images, pass.shape, [&](Index first, Index count) {
+      const ConstView<T> slopes = dy.middle_rows(first, count).reshaped(filters_.count);
+      if (const View<T> gradient = gradients.of(filters_.weights); !gradient.empty()) {
+        kernel::multiply_add(kernel::transposed(slopes),
+                             window_.unfold(pass.x.middle_rows(first, count), pass.shape, buffer), gradient);
+      }
+      add_column_sums(slopes, gradients.of(filters_.bias));
       if (dx.empty()) return;
-      const View<T> patches = buffer.shape(slopes.rows, inputs_);
-      linear_.backward(slopes, patches, {});
+      const View<T> patches = buffer.shape(slopes.rows, filters_.size);
+      backward_.multiply(slopes, patches);
       dx.middle_rows(first, count).fill(0);
       window_.fold(patches, pass.shape, dx.middle_rows(first, count));
     });
   }
 
  private:
-  /// As many images at a time as keep their patches in the cache.
+  /// As many consecutive images at a time as keep their patches in the cache.
   template <class Visit>
-  void for_each_group(ConstView<T> x, const ImageShape& shape, const Visit& visit) const {
-    const Index group = std::max<Index>(1, 120'000 / (window_.output(shape, inputs_).size()));
-    for (Index first = 0; first < x.rows; first += group) visit(first, std::min(group, x.rows - first));
+  void for_each_group(const List<Index>& images, const ImageShape& shape, const Visit& visit) const {
+    const Index most = 120'000 / window_.output(shape, filters_.size + filters_.count).size();
+    for (Index i = 0, count = 1; i < images.size(); i += std::exchange(count, 1)) {
+      while (count < most && i + count < images.size() && images[i + count] == images[i] + count) ++count;
+      visit(images[i], count);
+    }
   }
 
   Window window_;
-  Index inputs_;
-  bool unit_filters_, dense_;
-  Linear<T> linear_;
-  Matrix<T> bias_;
+  bool dense_;
+  Filters<T> filters_;
+  kernel::Packed<T> forward_, backward_;
 };
 
 }  // namespace detail
@@ -100,8 +97,10 @@ struct Convolution {
 
   template <class T>
   std::unique_ptr<Stage<T>> stage(const ImageShape& input) const {
-    return std::make_unique<detail::ConvolutionStage<T>>(detail::Window{size, size, stride, padding}, input,
-                                                         filters, unit_filters, false);
+    const detail::Window window = {size, size, stride, padding};
+    if (detail::WinogradStage<T>::suits(window, input.channels, filters))
+      return std::make_unique<detail::WinogradStage<T>>(window, input.channels, filters, unit_filters);
+    return std::make_unique<detail::ConvolutionStage<T>>(window, input, filters, unit_filters, false);
   }
 };
 

@@ -14,6 +14,7 @@
 #include "lvq/layers/convolution.hpp"
 #include "lvq/layers/dropout.hpp"
 #include "lvq/layers/max_pool.hpp"
+#include "lvq/layers/standardise.hpp"
 
 namespace lvq {
 namespace detail {
@@ -91,7 +92,7 @@ class ForeignLayer {
 /// Any layer's description.
 class Layer {
   using Own = OneOf<layer::Convolution, layer::MaxPool, layer::Dense, layer::Relu, layer::Swish,
-                    layer::BatchNorm, layer::Dropout>;
+                    layer::BatchNorm, layer::Dropout, layer::Standardise>;
 
  public:
   Layer() = default;

@@ -3,10 +3,11 @@
 #include "lvq/core/parameter.hpp"
 #include "lvq/core/random.hpp"
 #include "lvq/kernel/product.hpp"
+#include "lvq/layers/channels.hpp"
 
 namespace lvq::detail {
 
-/// y = x W', with a row of W per output: the product inside convolutions, dense layers and recurrent cells.
+/// y = x W', with a row of W per output: the product inside recurrent cells and readouts.
 template <class T>
 class Linear {
  public:
@@ -63,8 +64,7 @@ class Linear {
 /// A bias's gradient: adds the rows of dy to the one row of `gradient`, if that is wanted.
 template <class T>
 void add_column_sums(std::type_identity_t<ConstView<T>> dy, View<T> gradient) {
-  if (gradient.empty()) return;
-  for (Index i = 0; i < dy.rows; ++i) kernel::add_scaled(gradient.data, T{1}, dy.row(i), dy.cols);
+  if (!gradient.empty()) add_channel_sums(dy, {}, gradient.data);
 }
 
 }  // namespace lvq::detail

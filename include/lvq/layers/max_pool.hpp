@@ -52,12 +52,17 @@ class MaxPoolStage final : public StageBase<MaxPoolStage<T>, T> {
     return window_.checked_output(input, input.channels);
   }
   Index stride() const override { return window_.stride; }
+  std::optional<kernel::Finish> as_finish() const override {
+    if (window_.height != 2 || window_.stride != 2) return std::nullopt;
+    return kernel::Finish{.pools = true};
+  }
 
   void forward(Pass<T>& pass, View<T> y) const override {
     max_pool(window_, pass.shape, pass.x, y, pass.saved[0].shape(y.rows, y.cols));
   }
 
   void backward(Pass<T>& pass, View<T> dy, View<T> dx, GradientViews<T> /*gradients*/) const override {
+    if (dx.empty()) return;
     dx.fill(0);
     max_pool_backward(window_, pass.shape, dy, pass.saved[0].view(), dx);
   }

@@ -23,17 +23,23 @@ class Network {
   void configure(const Options& layers, const ImageShape& input) {
     stages_.clear();
     names_.clear();
+    numbers_.clear();
     ImageShape shape = input;
     for (Layer layer : layers) {
       layer.fields(Archive::checking(), "layer");
+      numbers_.push_back(names_.size());
       stages_.emplace_back(layer.make_stage<T>(shape));
       names_.push_back(layer.name());
-      shape = after(stages_.size() - 1, shape);
+      const Index last = stages_.size() - 1;
+      shape = after(last, shape);
+      if (last == 0 || !stages_[last - 1]->absorb(*stages_[last])) continue;
+      stages_.pop_back();
+      numbers_.pop_back();
     }
     Parameters<T> found;
     for (first_trained_ = 0; first_trained_ < stages_.size(); ++first_trained_) {
       stages_[first_trained_]->add_parameters(found, "");
-      if (!found.empty()) break;
+      if (!std::all_of(found.begin(), found.end(), [](const auto& p) { return p.constant; })) break;
     }
   }
 
@@ -68,9 +74,23 @@ class Network {
     for (auto& stage : stages_) stage->start(random);
   }
 
+  /// Lets the stages take their statistics from these images. Call it after start().
+  void observe(ConstView<T> x, ImageShape shape) {
+    detail::Buffer<T> outputs[2];
+    for (Index i = 0; i < stages_.size(); ++i) {
+      stages_[i]->observe(x);
+      stages_[i]->prepare();
+      Pass<T> pass = {.x = x, .shape = std::exchange(shape, after(i, shape))};
+      const View<T> y = outputs[i % 2].shape(x.rows, shape.size());
+      if (stages_[i]->in_place()) x.copy_to(y);
+      stages_[i]->forward(pass, y);
+      x = y;
+    }
+  }
+
   void add_parameters(Parameters<T>& parameters, const std::string& prefix) {
     for (Index i = 0; i < stages_.size(); ++i)
-      stages_[i]->add_parameters(parameters, detail::concat(prefix, i, "."));
+      stages_[i]->add_parameters(parameters, detail::concat(prefix, numbers_[i], "."));
   }
 
   void prepare() {
@@ -117,11 +137,12 @@ class Network {
             ", which is too large");
     return output;
   } catch (const OptionError& error) {
-    detail::fail("layer ", i, " (", names_[i], ") ", error.what());
+    detail::fail("layer ", numbers_[i], " (", names_[numbers_[i]], ") ", error.what());
   }
 
   List<detail::Cloned<Stage<T>>> stages_;
-  List<std::string> names_;
+  List<std::string> names_;  // of the layers
+  List<Index> numbers_;      // of each stage's layer; a stage may have absorbed those that follow
   Index first_trained_ = 0;
 };
 

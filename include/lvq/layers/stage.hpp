@@ -13,6 +13,7 @@
 #include "lvq/core/buffer.hpp"
 #include "lvq/core/parameter.hpp"
 #include "lvq/core/random.hpp"
+#include "lvq/kernel/layer_arguments.hpp"
 
 namespace lvq {
 
@@ -50,7 +51,14 @@ class Stage {
   /// How many images a training pass should hold at least.
   virtual Index least_images() const { return 1; }
 
+  /// For the library's own stages: what this one does, if a convolution could do it on the side,
+  virtual std::optional<kernel::Finish> as_finish() const { return std::nullopt; }
+  /// and the offer to do so for the next stage, which then leaves the network.
+  virtual bool absorb(const Stage& /*next*/) { return false; }
+
   virtual void start(Random& /*random*/) {}
+  /// After start(), a model shows each stage its input for some training images.
+  virtual void observe(ConstView<T> /*x*/) {}
   virtual void add_parameters(Parameters<T>& /*parameters*/, const std::string& /*prefix*/) {}
   /// Called whenever the parameters have changed.
   virtual void prepare() {}

@@ -33,28 +33,6 @@ struct Window {
   }
   Index patch_size(const ImageShape& image) const { return height * width * image.channels; }
 
-  /// Calls visit(patch, offset in the patch, image, offset in the image, length) for each contiguous run that
-  /// a patch shares with one of `images` images. Patches are counted through all images.
-  template <class Visit>
-  void for_each_run(const ImageShape& shape, Index images, const Visit& visit) const {
-    const ImageShape grid = output(shape, 1);
-    const Index c = shape.channels;
-    Index patch = 0;
-    for (Index image = 0; image < images; ++image) {
-      for (Index top = -padding; top < grid.height * stride - padding; top += stride) {
-        const Index first_y = std::max<Index>(0, -top), end_y = std::min(height, shape.height - top);
-        for (Index left = -padding; left < grid.width * stride - padding; left += stride, ++patch) {
-          const Index first_x = std::max<Index>(0, -left),
-                      length = (std::min(width, shape.width - left) - first_x) * c;
-          for (Index y = first_y; y < end_y && length > 0; ++y) {
-            visit(patch, (y * width + first_x) * c, image, ((top + y) * shape.width + left + first_x) * c,
-                  length);
-          }
-        }
-      }
-    }
-  }
-
   /// The patches of the images, one per row: the images themselves, or copies in `buffer`.
   template <class T>
   ConstView<T> unfold(ConstView<T> images, const ImageShape& shape, Buffer<T>& buffer) const {
@@ -62,10 +40,8 @@ struct Window {
     const Index rows = images.rows * output(shape, 1).pixels();
     const View<T> patches =
         padding > 0 ? buffer.zeros(rows, patch_size(shape)) : buffer.shape(rows, patch_size(shape));
-    kernel::dispatch([&](auto cpu) {
-      for_each_run(shape, images.rows, [&](Index patch, Index at, Index image, Index from, Index length) {
-        copy(cpu, patches.row(patch) + at, images.row(image) + from, length);
-      });
+    for_each_run(patches, shape, images, [](View<T> in_patches, ConstView<T> in_image) {
+      kernel::dispatch([&](auto cpu) { move_rows(cpu, std::false_type{}, in_image, in_patches); });
     });
     return patches;
   }
@@ -73,11 +49,34 @@ struct Window {
   /// The transpose of unfold: adds each patch to where it came from.
   template <class T>
   void fold(std::type_identity_t<ConstView<T>> patches, const ImageShape& shape, View<T> images) const {
-    kernel::dispatch([&](auto cpu) {
-      for_each_run(shape, images.rows, [&](Index patch, Index at, Index image, Index to, Index length) {
-        add_scaled(cpu, images.row(image) + to, T{1}, patches.row(patch) + at, length);
-      });
+    for_each_run(patches, shape, images, [](ConstView<T> in_patches, View<T> in_image) {
+      kernel::dispatch([&](auto cpu) { move_rows(cpu, std::true_type{}, in_patches, in_image); });
     });
+  }
+
+ private:
+  /// Calls visit(in the patches, in an image) for views of the same entries: a line of pixels of each of some
+  /// neighbouring patches. A patch that reaches into the padding at its left or right comes alone.
+  template <class InPatch, class InImage, class Visit>
+  void for_each_run(View<InPatch> patches, const ImageShape& shape, View<InImage> images,
+                    const Visit& visit) const {
+    const ImageShape grid = output(shape, 1);
+    const Index c = shape.channels;
+    for (Index line = 0; line < images.rows * grid.height; ++line) {
+      const Index top = line % grid.height * stride - padding;
+      for (Index x = 0, count = 1; x < grid.width; x += count) {
+        const Index left = x * stride - padding, first = std::max<Index>(0, -left),
+                    length = std::min(width, shape.width - left) - first;
+        count = length == width ? (shape.width - width - left) / stride + 1 : 1;
+        for (Index y = std::max<Index>(0, -top); y < std::min(height, shape.height - top) && length > 0;
+             ++y) {
+          visit(patches.middle_rows(line * grid.width + x, count)
+                    .middle_cols((y * width + first) * c, length * c),
+                View<InImage>(&images(line / grid.height, ((top + y) * shape.width + left + first) * c),
+                              count, length * c, stride * c));
+        }
+      }
+    }
   }
 };
 

@@ -10,15 +10,17 @@
 
 namespace lvq {
 
-/// Each time a training image is used, it is shifted and turned at random. The border repeats outwards.
+/// Each time a training image is used, it is shifted, turned and mirrored at random. The border repeats
+/// outwards.
 struct Augmentation {
   ImageShape image = {};  ///< by default the model's or the data's
   int shift = 0;          ///< by whole pixels, up to this many along each axis
   double degrees = 0;     ///< about the centre, up to this angle either way, with bilinear interpolation
+  bool mirror = false;    ///< left and right change places half of the time
 
   SeriesAugmentation series = {};
 
-  bool moves_images() const { return shift != 0 || degrees != 0; }
+  bool moves_images() const { return shift != 0 || degrees != 0 || mirror; }
 
   void fields(const Archive& archive) {
     series.fields(archive);
@@ -26,22 +28,37 @@ struct Augmentation {
     archive("shift", shift,
             {"shift", "Shifts training images at random by up to this many pixels", at_least(0)});
     archive("degrees", degrees, {"degrees", "Turns them by up to this angle", at_least(0).at_most(180)});
+    archive("mirror", mirror, {"mirror", "Swaps their left and right half of the time"});
   }
 
   void check(Index features, bool sequences) const {
     require(!moves_images() || (!sequences && image.valid() && image.size() == features),
-            "`shift` and `degrees` need images: an image shape with the data's ", features, " features");
+            "`shift`, `degrees` and `mirror` need images: an image shape with the data's ", features,
+            " features");
   }
 
   template <class T>
   void apply(const T* source, T* target, Random random) const {
     const Index down = random.below(2 * Index{shift} + 1) - shift,
                 right = random.below(2 * Index{shift} + 1) - shift;
-    if (degrees == 0) return move(source, target, down, right);
-    turn(source, target, random.uniform(-degrees, degrees) * std::numbers::pi / 180, down, right);
+    if (degrees == 0) {
+      move(source, target, down, right);
+    } else {
+      turn(source, target, random.uniform(-degrees, degrees) * std::numbers::pi / 180, down, right);
+    }
+    if (mirror && random.below(2) == 1) flip(target);
   }
 
  private:
+  template <class T>
+  void flip(T* pixels) const {
+    const Index c = image.channels, line = image.width * c;
+    for (Index y = 0; y < image.height; ++y, pixels += line) {
+      for (Index left = 0, right = line - c; left < right; left += c, right -= c)
+        std::swap_ranges(pixels + left, pixels + left + c, pixels + right);
+    }
+  }
+
   template <class T>
   void move(const T* source, T* target, Index down, Index right) const {
     const Index c = image.channels, width = image.width;

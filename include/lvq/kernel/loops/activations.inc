@@ -32,15 +32,27 @@ LVQ_INLINE Vector<T> hyperbolic_tangent(Vector<T> x) {
   return T{2} / (T{1} + exponential<T>(T{-2} * x)) - T{1};
 }
 
+template <class T>
+struct Activated {
+  Vector<T> value, slope;
+};
+
+template <class T>
+LVQ_INLINE Activated<T> activated(Activation kind, Vector<T> x) {
+  const Vector<T> zero = {}, one = splat(T{1});
+  if (kind == Activation::none) return {x, one};
+  const Vector<T> gate = kind == Activation::swish ? sigmoid<T>(x) : (x > zero ? one : zero), y = x * gate;
+  return {y, gate + y * (one - gate)};
+}
+
 /// Swish or ReLU in place. If `slope` is given, it receives the derivative.
 template <class T>
 LVQ_TARGET void activate(Cpu /*cpu*/, bool swish, T* values, T* slope, Index n) {
-  const Vector<T> zero = {}, one = splat(T{1});
   for (Index i = 0; i < n; i += lanes<T>) {
-    const Vector<T> x = load(values + i, n - i), gate = swish ? sigmoid<T>(x) : (x > zero ? one : zero),
-                    y = x * gate;
-    store(values + i, y, n - i);
-    if (slope != nullptr) store(slope + i, gate + y * (one - gate), n - i);
+    const Activated<T> y =
+        activated<T>(swish ? Activation::swish : Activation::relu, load(values + i, n - i));
+    store(values + i, y.value, n - i);
+    if (slope != nullptr) store(slope + i, y.slope, n - i);
   }
 }
 

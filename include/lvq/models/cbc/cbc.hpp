@@ -59,8 +59,9 @@ class Cbc final : public detail::Configured<Cbc<D, S, O, Extractor>, ComponentMo
     });
   }
 
-  /// May be changed between runs.
+  /// These may be changed between runs.
   void use_squared_error(bool on) { options_.squared_error = on; }
+  void use_soft_rival(double sharpness) { options_.soft_rival = sharpness; }
 
   const D& detection() const { return fitted_pipeline().detection; }
   const CbcShapes& shapes() const override { return fitted_pipeline().shapes; }
@@ -211,10 +212,11 @@ class Cbc final : public detail::Configured<Cbc<D, S, O, Extractor>, ComponentMo
     detail::start_reasoning(from, s, each, classes, pipeline_.reasoning, random.fork(1));
     pipeline_.extractor.start(random.fork(2));
     this->constrain(with_gradients(parameters()));
+    const Matrix<T> some = data.sample(detail::indices(data.size()), Step::start_size(pipeline_), random);
+    pipeline_.extractor.observe(some, s.image);
     prepare();
     finish();
-    const double usual = pipeline_.usual_distance(
-        data.sample(detail::indices(data.size()), 4 * Step::group_size(pipeline_), random));
+    const double usual = pipeline_.usual_distance(some);
     pipeline_.detection.start(usual);
     if constexpr (requires { pipeline_.detection.start_on_table(usual); }) {
       if (this->input().is_table() && !this->input().uniform()) pipeline_.detection.start_on_table(usual);
@@ -289,9 +291,9 @@ class Cbc final : public detail::Configured<Cbc<D, S, O, Extractor>, ComponentMo
   void finish() override { const Step extracts_the_components(pipeline_, components_); }
 
   detail::LossSums accumulate(const detail::Batch<T>& batch, GradientViews<T> gradients) override {
-    const auto loss = [&](Index i, const T* p, T* slopes) {
-      return detail::possibility_loss(p, this->labels().size(), batch.class_of(i), batch.weight(i),
-                                      options_.squashing, options_.squared_error, slopes);
+    const auto loss = [&](Index right, double weight, const T* p, T* slopes) {
+      return detail::possibility_loss(p, this->labels().size(), right, weight, options_.squashing,
+                                      options_.squared_error, options_.soft_rival, slopes);
     };
     const detail::LossSums sums =
         Step(pipeline_, components_).accumulate(batch, loss, gradients, options_.gradient_stop);

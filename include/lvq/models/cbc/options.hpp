@@ -49,6 +49,9 @@ struct CbcOptions {
   Scaling scaling = Scaling::automatic;  ///< automatic is peak for images, and per_column for tables
   std::optional<Box> box = {};
   bool gaps = false;
+  /// The sharpness s of a soft maximum over the wrong classes; 0 takes the best one alone. Under Softplus{s},
+  /// the loss is then the cross-entropy of softmax(s possibilities).
+  double soft_rival = 0;
 
   void fields(const Archive& archive) {
     structure.fields(archive);
@@ -61,6 +64,11 @@ struct CbcOptions {
     archive("fixed_classes", fixed_classes);
     archive("squared_error", squared_error,
             {"squared-error", "Trains on the squared error of the possibilities"});
+    archive(
+        "soft_rival", soft_rival,
+        {"soft-rival",
+         "Sharpness of a soft maximum over the wrong classes; by default 20 with cnn, else 0: the best alone",
+         at_least(0)});
     archive("gradient_stop", gradient_stop,
             {"gradient-stop", "The extractor learns from the samples' path only"});
     detail::input_fields(archive, *this, structure.image);

@@ -1,10 +1,11 @@
 #pragma once
 
-// The thesis's way to train a CBC on colour images.
+// Extractors and ways of training for CBC on images: the thesis's, and the catalog's.
 
 #include "lvq/input/series.hpp"
 #include "lvq/layers/layer.hpp"
 #include "lvq/squashing/hinge.hpp"
+#include "lvq/squashing/softplus.hpp"
 #include "lvq/training/fit_options.hpp"
 
 namespace lvq {
@@ -18,6 +19,27 @@ inline std::vector<Layer> four_layer_cnn(Index first_size = 3, bool final_pool =
                                Convolution{64, 3},          swish, Convolution{128, 3}, swish};
   if (final_pool) layers.emplace_back(MaxPool{});
   return layers;
+}
+
+/// The same four convolutions with standardised input, batch normalisation and dropout, which photographs
+/// need.
+inline std::vector<Layer> regularised_cnn(Index first_size = 3, bool final_pool = true) {
+  std::vector<Layer> layers = four_layer_cnn(first_size, final_pool);
+  layers.insert(layers.begin() + 5, {layer::BatchNorm{}, layer::Dropout{0.1}});
+  layers.insert(layers.begin(), layer::Standardise{});
+  layers.emplace_back(layer::Dropout{0.2});
+  return layers;
+}
+
+/// What the catalog's `cnn` stands for: that extractor, learning from samples and components alike, under the
+/// cross-entropy of softmax(20 possibilities). For a Cbc with Softplus or AnySquashing.
+template <class Cbc>
+typename Cbc::Options cnn_options(const ImageShape& image) {
+  return {.structure = {.image = image},
+          .extractor = regularised_cnn(),
+          .squashing = Softplus{20},
+          .gradient_stop = false,
+          .soft_rival = 20};
 }
 
 /// Z-scores each image by itself, clips it to [-2, 2], and maps that to [0, 1].

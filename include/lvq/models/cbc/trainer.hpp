@@ -14,8 +14,8 @@ class CbcStep {
   using Pipeline = CbcPipeline<D, Extractor>;
 
  public:
-  /// Gives sample i's loss from its possibilities, and writes the gradient by them.
-  using Loss = FunctionRef<LossSums(Index i, const T* possibilities, T* slopes)>;
+  /// Gives a sample's loss from its possibilities, and writes the gradient by them.
+  using Loss = FunctionRef<LossSums(Index right, double weight, const T* possibilities, T* slopes)>;
 
   /// How many images go through the pipeline at once: few large ones, so that their layers stay in the cache,
   /// unless there are so many components that reading those costs more.
@@ -23,18 +23,28 @@ class CbcStep {
     const CbcShapes& shapes = pipeline.shapes;
     const Index patches = shapes.detections().pixels();
     if (pipeline.features.size() > (1 << 20)) return std::clamp<Index>(576 / patches, 1, 96);
-    return std::clamp<Index>((pipeline.extractor.empty() ? 48'000 : 3'200) /
-                                 std::max(shapes.image.size(), patches * shapes.components / 8),
-                             1, 48);
+    const bool layers = !pipeline.extractor.empty();
+    const Index size =
+        layers ? std::max(8 * shapes.image.pixels(), shapes.image.size()) : shapes.image.size();
+    return std::clamp<Index>((layers ? 8 * 8192 : 48'000) / std::max(size, patches * shapes.components / 8),
+                             1, layers ? 8 : 48);
+  }
+
+  /// How many images the layers and the detection start from.
+  static Index start_size(const Pipeline& pipeline) {
+    return (pipeline.extractor.empty() ? 4 : 8) * group_size(pipeline);
   }
 
   /// Extracts the components' features, and prepares the pipeline with them.
   CbcStep(Pipeline& pipeline, const Matrix<T>& components) : pipeline_(pipeline), components_(components) {
     pipeline.features.resize(components.rows(), pipeline.shapes.feature_size());
-    for_each_component_group([&](Index first, Index count, typename Extractor::Tape& tape) {
+    const Index parts = pipeline.extractor.empty() && components.size() < 65536 ? 1 : 16;
+    tapes_.resize(std::min(parts, ceil_div(components.rows(), 3)));
+    parallel_for(tapes_.size(), 1, [&](Index part, Index /*end*/) {
+      const auto [first, count] = component_part(part);
       pipeline.extractor
-          .forward(ConstView<T>(components).middle_rows(first, count), pipeline.shapes.component, tape,
-                   LayerMode::differentiate)
+          .forward(ConstView<T>(components).middle_rows(first, count), pipeline.shapes.component,
+                   tapes_[part], LayerMode::differentiate)
           .copy_to(View<T>(pipeline.features).middle_rows(first, count));
     });
     pipeline.prepare();
@@ -73,15 +83,22 @@ class CbcStep {
   }
 
  private:
-  LossSums through_samples(const Batch<T>& batch, Loss loss, GradientViews<T> targets,
-                           bool extractor_learns) const {
+  LossSums through_samples(Batch<T> batch, Loss loss, GradientViews<T> targets, bool extractor_learns) const {
     // Each shard has a copy of the gradients. With only one, the products inside run in parallel instead.
     Index entries = 1;
     for (const auto& entry : targets.entries()) entries += entry.gradient.rows * entry.gradient.cols;
-    const Index group =
-                    std::max(group_size(pipeline_), batch.training ? pipeline_.extractor.least_images() : 1),
-                groups = ceil_div(batch.size(), group),
+    const Index least = batch.training ? pipeline_.extractor.least_images() : 1,
+                groups = std::max<Index>(
+                    1, std::min(ceil_div(batch.size(), group_size(pipeline_)), batch.size() / least)),
                 classes = pipeline_.reasoning.rows() / pipeline_.shapes.reasonings;
+    // A group's statistics must stand for all samples, but a batch that holds them all may be sorted by
+    // class.
+    List<Index> mixed;
+    if (least > 1) {
+      mixed.assign(batch.rows.begin(), batch.rows.end());
+      batch.random.fork(-1).shuffle(mixed);
+      batch.rows = mixed;
+    }
     const Index shards = std::clamp<Index>((1 << 23) / entries, 1, std::min<Index>(groups, 16));
     const LayerMode mode = batch.training
                                ? LayerMode::train
@@ -91,15 +108,15 @@ class CbcStep {
       typename Pipeline::Tape tape;
       Buffer<T> images, possibilities, slopes;
       for (Index g = groups * shard / shards; g < groups * (shard + 1) / shards; ++g) {
-        const Index first = g * group, count = std::min(group, batch.size() - first);
+        const Index first = batch.size() * g / groups, count = batch.size() * (g + 1) / groups - first;
         batch.gather(first, images.shape(count, pipeline_.shapes.image.size()));
         pipeline_.forward(images.view(), tape, mode, possibilities.shape(count, classes),
                           batch.random.fork(-2 - batch.row(first)));
         slopes.shape(count, classes);
         for (Index i = 0; i < count; ++i)
-          sums[shard] += loss(first + i, possibilities.view().row(i), slopes.view().row(i));
-        const bool felt =
-            kernel::largest(slopes.data(), count * classes) > 0 || pipeline_.extractor.least_images() > 1;
+          sums[shard] += loss(batch.class_of(first + i), batch.weight(first + i), possibilities.view().row(i),
+                              slopes.view().row(i));
+        const bool felt = kernel::largest(slopes.data(), count * classes) > 0 || least > 1;
         if (targets.wanted() && felt) pipeline_.backward(slopes.view(), tape, own, extractor_learns, false);
       }
     };
@@ -110,25 +127,24 @@ class CbcStep {
   }
 
   void through_components(View<T> gradient, GradientViews<T> layers) {
-    const ThreadLimit groups_share_the_extractor(layers.wanted() ? 1 : 0);
-    for_each_component_group([&](Index first, Index count, typename Extractor::Tape& tape) {
+    run_shards<T>(tapes_.size(), layers, [&](Index part, GradientViews<T> own) {
+      const auto [first, count] = component_part(part);
       const View<T> slopes = pipeline_.extractor.backward(
-          tape, feature_slopes_.view().middle_rows(first, count), layers, !gradient.empty());
+          tapes_[part], feature_slopes_.view().middle_rows(first, count), own, !gradient.empty());
       if (!gradient.empty())
         kernel::add_scaled(gradient.row(first), T{1}, slopes.data, count * gradient.cols);
     });
   }
 
-  void for_each_component_group(FunctionRef<void(Index, Index, typename Extractor::Tape&)> visit) {
-    const Index grain =
-        ceil_div(components_.rows(), pipeline_.extractor.empty() && components_.size() < 65536 ? 1 : 16);
-    parallel_for(components_.rows(), grain,
-                 [&](Index begin, Index end) { visit(begin, end - begin, tapes_[begin / grain]); });
+  /// Its first row and its count.
+  std::pair<Index, Index> component_part(Index part) const {
+    const Index first = components_.rows() * part / tapes_.size();
+    return {first, components_.rows() * (part + 1) / tapes_.size() - first};
   }
 
   Pipeline& pipeline_;
   const Matrix<T>& components_;
-  typename Extractor::Tape tapes_[16];
+  List<typename Extractor::Tape> tapes_;  // of the components, a few to each
   Buffer<T> feature_slopes_;
 };
 
