@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(lvq VERSION 0.1.0 DESCRIPTION "Prototype classifiers" LANGUAGES CXX)
+project(lvq VERSION 0.2.0 DESCRIPTION "Prototype classifiers" LANGUAGES CXX)
 
 option(LVQ_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LVQ_BUILD_EXAMPLES "Build the examples and the programs lvq and lvq-reproduce" ${PROJECT_IS_TOP_LEVEL})

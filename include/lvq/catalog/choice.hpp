@@ -4,8 +4,8 @@
 // size, and a ladder is left once a rung brings no gain. Of those within a standard error of the best,
 // the smallest wins.
 
-#include "lvq/catalog/small_models.hpp"
 #include "lvq/catalog/series_candidates.hpp"
+#include "lvq/catalog/small_models.hpp"
 
 namespace lvq::detail {
 

@@ -4,6 +4,7 @@
 // definite, l c - l^2 b'(I + lA)^-1 b is a lower bound on |e|^2, and the best l is exact.
 
 #include "lvq/analysis/robustness/box_duals.hpp"
+#include "lvq/core/finite.hpp"
 #include "lvq/kernel/product.hpp"
 #include "lvq/linalg/gram_schmidt.hpp"
 #include "lvq/linalg/symmetric_eigen.hpp"

@@ -8,7 +8,7 @@
 #include "lvq/kernel/loops/channels.inc"
 #include "lvq/kernel/loops/distances.inc"
 #include "lvq/kernel/loops/product.inc"
-#include "lvq/kernel/loops/words.inc"
 #include "lvq/kernel/loops/recurrent.inc"
 #include "lvq/kernel/loops/series.inc"
 #include "lvq/kernel/loops/winograd.inc"
+#include "lvq/kernel/loops/words.inc"

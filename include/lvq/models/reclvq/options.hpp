@@ -26,7 +26,7 @@ struct RecLvqOptions {
 
   std::map<int, int> prototype_counts = {};   ///< by label, for classes that differ from prototypes_per_class
   std::vector<Index> prototype_lengths = {};  ///< one for all, or one each; by default as they start
-  Start start = Start::kmeans;                ///< for the convolution, on the series nearest to the latent centres
+  Start start = Start::kmeans;  ///< for the convolution, on the series nearest to the latent centres
 
   /// A row of a matrix is read as steps of this many channels: an image's width, or a piece of a spectrum.
   std::optional<Index> channels = {};

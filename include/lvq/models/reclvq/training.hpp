@@ -13,7 +13,8 @@ TrainingDefaults EncodedModel<T, Encoder>::own_defaults(TrainingDefaults default
   defaults.steps =
       std::min<Index>(defaults.steps, is_kind(architecture_, EncoderKind::convolution) ? 1000 : 600);
   defaults.clip_norm = 1;
-  if (!defaults.full_batch) defaults.augmentation = augmentation_;  // a line search needs a loss that stays put
+  if (!defaults.full_batch)
+    defaults.augmentation = augmentation_;  // a line search needs a loss that stays put
   defaults.solved = is_kind(plan().encoder, EncoderKind::filters);
   if (defaults.solved) defaults.steps = defaults.epochs = 1;
   return defaults;
