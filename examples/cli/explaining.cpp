@@ -142,6 +142,7 @@ int explain(const Arguments& arguments) {
   const std::vector<std::string> columns = model->feature_names();
   const Index block = std::clamp<Index>((1 << 22) / x.cols(), 128, 16384);
   lvq::List<lvq::RowExplanation> rows;  // of the block that is being written
+  const bool series = dynamic_cast<const lvq::SequenceModel<float>*>(model.get()) != nullptr;
   Table table;
   const auto add = [&](const std::string& name, const auto& text) {
     table.add(name, [&, text](Index i, std::string& line) {
@@ -157,18 +158,18 @@ int explain(const Arguments& arguments) {
   add("margin", [](Row row) { return concat(row.margin); });
   if (dynamic_cast<const lvq::PrototypeModel<float>*>(model.get()) != nullptr)
     add("prototype", [](Row row) { return concat(row.prototype.value_or(0)); });
-  for (Index r = 0; r < std::min(options.reasons, x.cols()); ++r)
+  for (Index r = 0; r < std::min<Index>(options.reasons, series ? 5 : x.cols()); ++r)
     add(concat("reason_", r + 1),
-        [&, r](Row row) { return r < row.reasons.size() ? lvq::reason_text(row.reasons[r], columns) : ""; });
-  if (options.changes) {
+        [&, r](Row row) { return lvq::reason_text(row, r, columns); });
+  if (options.changes && !series) {
     add("change", [&](Row row) { return row.change ? lvq::change_text<float>(*row.change, columns) : ""; });
     add("changed_label", [&](Row row) { return row.change ? input.names.at(row.change->label) : ""; });
   }
-  if (model->provenance().doubt) {
+  if (model->provenance().doubt && !series) {
     add("close_call", [](Row row) { return row.close == true ? "1" : "0"; });
     add("far", [](Row row) { return row.far == true ? "1" : "0"; });
     add("far_column", [&](Row row) { return row.far_column ? columns.data()[*row.far_column] : ""; });
-  } else {
+  } else if (!series) {
     program::remark(
         "the model holds no figures of its training rows, so none of these can be flagged as close or far");
   }

@@ -10,9 +10,10 @@
 
 namespace reproduce {
 
+namespace drawing = lvq::plot::detail;
 using AnyCbc = lvq::ComponentModel<float>;
 
-inline void save_picture(const Context& context, const std::string& name, const lvq::plot::Svg& svg) {
+inline void save_picture(const Context& context, const std::string& name, const drawing::Svg& svg) {
   if (!context.pictures.empty())
     lvq::io::write_file(context.pictures / (name + ".svg"), svg.finish(name, "").svg);
 }
@@ -41,8 +42,8 @@ inline NamedConfidences right_and_wrong(const AnyCbc& model, const Data& test) {
 }
 
 /// Histograms of both figures, each group's as shares of that group.
-inline lvq::plot::Svg histograms(const NamedConfidences& groups) {
-  using namespace lvq::plot;
+inline drawing::Svg histograms(const NamedConfidences& groups) {
+  using namespace drawing;
   constexpr lvq::Index bins = 20;
   Svg svg(full_width);
   lvq::List<LegendEntry> key;
@@ -84,14 +85,14 @@ inline double likeness(const AnyCbc& model, const Data& data) {
   return sums.rowwise().maxCoeff().mean() / static_cast<double>(means.cols());
 }
 
-inline lvq::plot::Svg component_gallery(const AnyCbc& model) {
+inline drawing::Svg component_gallery(const AnyCbc& model) {
   const lvq::Matrix<double> components = model.components().cast<double>();
-  lvq::plot::Gallery gallery;
+  drawing::Gallery gallery;
   for (lvq::Index k = 0; k < components.rows(); ++k) {
     if (k % 11 == 0) gallery.tiles.emplace_back();
-    gallery.tiles.back().push_back(lvq::plot::photograph(components.row(k), model.shapes().component));
+    gallery.tiles.back().push_back(drawing::photograph(components.row(k), model.shapes().component));
   }
-  lvq::plot::Svg svg(lvq::plot::full_width);
+  drawing::Svg svg(drawing::full_width);
   draw_gallery(svg, gallery);
   return svg;
 }

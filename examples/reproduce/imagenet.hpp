@@ -23,12 +23,12 @@ inline double among_top(const AnyCbc& model, const lvq::Samples<float>& x, const
 
 /// For up to 20 classes, the five components that each asks for most. Each is shown where it is detected
 /// best, in a picture that is dimmed around the patch.
-inline lvq::plot::Svg best_patches(const AnyCbc& model, const lvq::Samples<float>& x, const Data& pictures) {
+inline drawing::Svg best_patches(const AnyCbc& model, const lvq::Samples<float>& x, const Data& pictures) {
   using lvq::Index;
   const lvq::List<lvq::NearestPatch<float>> patches = lvq::nearest_patches(model, x);
   const lvq::Matrix<float> positive = model.reasoning().effective_positive;
   const lvq::ImageShape maps = model.shapes().image, patch = model.shapes().component, shape = pictures.image;
-  lvq::plot::Gallery gallery = {.largest = 112};
+  drawing::Gallery gallery = {.largest = 112};
   for (Index c = 0; c < positive.rows(); c += lvq::detail::ceil_div(positive.rows(), 20)) {
     lvq::List<Index> order = lvq::detail::indices(patches.size());
     lvq::detail::sort_by(order, [&](Index a, Index b) { return positive(c, a) > positive(c, b); });
@@ -43,10 +43,10 @@ inline lvq::plot::Svg best_patches(const AnyCbc& model, const lvq::Samples<float
                     col = i / shape.channels % shape.width * maps.width / shape.width - best.left;
         if (row < 0 || row >= patch.height || col < 0 || col >= patch.width) picture(i) *= 0.45;
       }
-      gallery.tiles.back().push_back(lvq::plot::photograph(picture, shape));
+      gallery.tiles.back().push_back(drawing::photograph(picture, shape));
     }
   }
-  lvq::plot::Svg svg(lvq::plot::full_width);
+  drawing::Svg svg(drawing::full_width);
   draw_gallery(svg, gallery);
   return svg;
 }

@@ -5,13 +5,13 @@
 #include <chrono>
 
 #include "lvq/analysis/robustness/audit.hpp"
+#include "reproduce/colour.hpp"
 #include "reproduce/vectors.hpp"
 
 namespace reproduce {
 
-inline Json certified(const Context& context, const Recipe& recipe, lvq::Norm norm, double radius) {
+inline Json certified(const Task& task, const Recipe& recipe, lvq::Norm norm, double radius) {
   using Clock = std::chrono::steady_clock;
-  const Task task = mnist(context);
   const auto model = recipe.model->clone();
   const double accuracy = task.fit_and_score(*model, recipe.options);
   const Clock::time_point start = Clock::now();

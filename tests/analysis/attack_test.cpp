@@ -28,6 +28,23 @@ TEST_CASE("every attack fools a CBC inside the box, and reports the size of its 
   CHECK(found.beaten() == 0);
 }
 
+TEST_CASE("no attack beats a CBC's certificate, which training for a radius lengthens", "[certificates][cbc]") {
+  const std::string detection = GENERATE("cosine", "gaussian");
+  const auto data = test::strokes(8, {5, 5, 1});
+  const auto median_radius = [&](lvq::Settings settings, Norm norm) {
+    settings.insert({{"detection", detection}, {"epochs", 60.0}});
+    const auto model = lvq::Recipe<float>("cbc", settings).fit(data.x, data.y).model;
+    const lvq::Audit<float> found = lvq::audit(*model, data.x, data.y, {norm, {}, {"deepfool", "pgd"}});
+    CHECK(found.beaten() == 0);
+    CHECK(found.proved->median_radius() > 0.2 * found.worst.median_distance());
+    return found.proved->median_radius();
+  };
+  const lvq::Field image = std::vector<double>{5, 5, 1};
+  const double usual = median_radius({{"image", image}}, Norm::euclidean);
+  CHECK(median_radius({{"image", image}, {"robust", usual}}, Norm::euclidean) > usual);
+  median_radius({{"versions", 2.0}, {"reasonings", 2.0}, {"components", 6.0}, {"pull", 1.0}}, Norm::maximum);
+}
+
 TEST_CASE("the attacks without gradients come near the exact radius", "[attacks]") {
   const auto data = test::strokes(6, {5, 5, 1});
   models::Glvq model({.image = {5, 5, 1}});

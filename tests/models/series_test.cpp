@@ -1,4 +1,4 @@
-#include "lvq/analysis/explanation/series.hpp"
+#include "lvq/analysis/explanation/rows.hpp"
 #include "lvq/analysis/validation/calibration.hpp"
 #include "lvq/catalog.hpp"
 #include "lvq/checks.hpp"
@@ -45,6 +45,9 @@ TEST_CASE("every encoder finds a planted motif, and the explanation marks it", "
     REQUIRE(!why.stretches.empty());
     CHECK((why.stretches[0].begin >= place - 3 && why.stretches[0].end <= end + 3));
   }
+  const lvq::RowExplanation row = lvq::explain_rows(model, lvq::Samples<float>(fresh.x).slice(0, 2), {.reasons = 1})[1];
+  REQUIRE((row.label == 1 && row.stretches.size() == 1 && row.margin > 0));
+  CHECK(std::abs(row.stretches[0].begin - fresh.places[1]) < test::Motifs::width);
   CHECK_THROWS_WITH(lvq::explain_series(model, fresh.x), contains("one sample"));
 }
 
@@ -175,14 +178,14 @@ TEST_CASE("auto keeps the filters on series, unless a rival is clearly better", 
   CHECK((!duel.clear() && duel.hopeless({}) && !duel.hopeless({1, 1})));
 
   // The label is in the small difference of two of many channels, which few filters see.
-  Matrix<float> rows = lvq::Random(1).normal<float>(50, 12);
+  Matrix<float> rows = lvq::Random(1).normal<float>(100, 12);
   std::vector<int> y;
   for (Index i = 0; i < rows.rows(); ++i) {
     y.push_back(static_cast<int>(i % 2));
     rows(i, 0) = 0.6F * rows(i, 5) - 0.3F * rows(i, 10) + 0.2F * static_cast<float>(i % 2);
   }
   const lvq::Trained<float> linear =
-      lvq::Recipe<float>("auto", {{"channels", 4.0}, {"epochs", 30.0}}).fit(rows, y);
+      lvq::Recipe<float>("auto", {{"channels", 4.0}, {"epochs", 60.0}}).fit(rows, y);
   CHECK(linear.model->kind() == "lvq/quadratic");
   CHECK((linear.candidates.size() > 1 && linear.candidates[0].model == "gmlvq"));
 }

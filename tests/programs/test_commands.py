@@ -34,7 +34,7 @@ def test_cbc_finds_a_class_at_the_centre_of_a_table(lvq):
 
 def test_prediction_matches_columns_by_name_and_adds_columns(lvq, table):
     lvq("train", table, "--model", "gmlvq", "--calibrate", "--out", "m.lvq")
-    Path("new.csv").write_text("mass;remark;noise;width\n6000;x;0,1;0\n0;y;0,1;0,006\n0;z;0,1;0,003\n")
+    Path("new.csv").write_text("mass;remark;noise;width\n6000;x;0,1;0\n0;x;0,1;0,006\n0;x;0,1;0,003\n")
     assert lvq("predict", "m.lvq", "new.csv").startswith("label\nc\nb\n")
     flags = ["--prototype", "--margin", "--radius", "--probabilities", "--reject-rate", 0.34]
     first, _, unsure = rows(lvq("predict", "m.lvq", "new.csv", *flags))
@@ -123,6 +123,7 @@ def test_a_mistake_is_one_line(lvq, table, arguments, cause):
 
 def test_ctrl_c_saves_beside_the_output_and_resumes_to_the_same_model(lvq, table):
     command = ["train", table, "--model", "gmlvq", "--epochs", "30000", "--batch-size", "8", "--out", "m.lvq"]
+    command += ["--pull", "1", "--no-calibrate"]  # without inner folds, the first bar is that of the run itself
     Path("m.lvq").write_text("earlier")
     Path("m.interrupted.lvq").write_text("earlier")
     screen, terminal = pty.openpty()

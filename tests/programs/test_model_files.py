@@ -20,7 +20,7 @@ def test_python_opens_a_model_and_can_predict_with_it(lvq, table):
     z = (np.loadtxt(table, delimiter=",", skiprows=1, usecols=(1, 2, 3)) - center) / scale
     winners = (((z[:, None] - w) @ q.T) ** 2).sum(2).argmin(1)
     labels = [fields["class_names"][int(fields["prototype_classes"][k])] for k in winners]
-    assert lvq("predict", "m.lvq", table).split()[1:] == labels
+    assert lvq("predict", "m.lvq", table).split()[1:] == [f"{label},{i}" for i, label in enumerate(labels)]
     rest = Path("m.lvq").read_bytes().replace(metadata["crc32"].encode(), b"", 1)
     assert f"{zlib.crc32(rest):08x}" == metadata["crc32"]
 

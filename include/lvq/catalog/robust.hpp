@@ -14,6 +14,11 @@ inline Settings robust_settings(std::string_view model, double radius, Settings 
   const auto squashing = [&](Settings usual) {
     if (!given.contains("squashing") && !given.contains("hinge")) given.merge(usual);
   };
+  if (model == "cbc") {
+    given.try_emplace("worst-case", radius);
+    squashing({{"hinge", 1.35}});
+    return given;
+  }
   const auto box = given.extract("box");
   const auto p = given.find("minkowski");
   if (p == given.end() && model != "restricted-gtlvq") {

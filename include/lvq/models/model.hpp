@@ -116,6 +116,9 @@ class Model : protected detail::Trainable<T> {
   virtual void option_fields(const Archive& archive) = 0;
   /// Only vector models whose dissimilarity has a shape() have one.
   virtual std::optional<detail::Geometry> geometry() const { return std::nullopt; }
+  /// A model without a geometry may have this for certificates: given a sample's features and its predicted
+  /// class, a Euclidean radius around them in which that stays. What is returned serves one thread.
+  virtual std::function<double(const double*, Index)> safe_radius() const { return {}; }
 
   /// With `training_state`, a model made from the record can resume().
   Record<T> to_record(bool training_state = false) const;

@@ -8,6 +8,7 @@
 #include "lvq/plot/page.hpp"
 #include "lvq/plot/profiles.hpp"
 #include "lvq/plot/regions.hpp"
+#include "lvq/plot/series.hpp"
 
 namespace lvq::plot::detail {
 
@@ -45,7 +46,13 @@ void write_reliance(Page& page, const Subject<T>& subject, const std::optional<C
   } else if (has_columns(model) && model.input().features() > 1) {
     figures.push_back(projection(subject));
   }
-  if (dynamic_cast<const SequenceModel<T>*>(&model) != nullptr) figures.push_back(latent_space(subject));
+  if (const auto* const series = dynamic_cast<const SequenceModel<T>*>(&model)) {
+    figures.push_back(latent_space(subject));
+    for (const Index i : model.description().image.empty() ? subject.examples(3) : List<Index>()) {
+      figures.push_back(series_explanation(*series, explain_series(*series, subject.x[i])));
+      figures.back().title = concat("Sample ", i + 1, ", ", subject.verdict(i), ": the stretches that decided");
+    }
+  }
   page.figures(figures);
 }
 

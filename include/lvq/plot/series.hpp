@@ -2,8 +2,7 @@
 
 // A series beside the prototype that won it, with the stretches that decided marked.
 //
-//     const lvq::plot::Figure figure = lvq::plot::series_explanation(model, lvq::explain_series(model,
-//     sample));
+//     const auto figure = lvq::plot::series_explanation(model, lvq::explain_series(model, sample));
 
 #include "lvq/analysis/explanation/series.hpp"
 #include "lvq/plot/chart.hpp"
@@ -24,13 +23,13 @@ inline void shade_stretches(Svg& svg, const Chart& chart, const std::vector<Stre
     const double left = chart.at(static_cast<double>(stretch.begin) + 0.5, 0).x,
                  right = chart.at(static_cast<double>(stretch.end) + 0.5, 0).x;
     const double top = chart.area.top, bottom = chart.area.bottom();
-    svg.area({{left, top}, {right, top}, {right, bottom}, {left, bottom}}, red, 0.18);
+    svg.area({{left, top}, {right, top}, {right, bottom}, {left, bottom}}, slate, 0.2);
   }
 }
 
 template <class T>
 Figure draw_series_explanation(const SeriesExplanation<T>& why, const std::string& winner,
-                               const std::string& rival) {
+                               const std::string& rival, Index winner_class) {
   const Index channels = why.sample.cols(), shown = std::min<Index>(channels, 4);
   const auto steps = [](const Matrix<T>& series) {
     return Axis{{0.5, static_cast<double>(series.rows()) + 0.5}, "step", true};
@@ -46,12 +45,12 @@ Figure draw_series_explanation(const SeriesExplanation<T>& why, const std::strin
     left.line(counting(sample.size()), sample, {ink, 1.3});
     const Chart right(svg, panels(svg, 2 * c + 1), steps(why.prototype), values,
                       concat("The prototype of ", winner, channel));
-    right.line(counting(prototype.size()), prototype, {blue, 1.3});
+    right.line(counting(prototype.size()), prototype, {category(winner_class), 1.3});
   }
   const Chart shares(svg, panels(svg, 2 * shown), steps(why.sample),
                      {Range{0, 0}.include(why.shares).padded()}, "Each step's share in the decision");
   shade_stretches(svg, shares, why.stretches);
-  shares.line(counting(why.sample.rows()), why.shares, {red, 1.5});
+  shares.line(counting(why.sample.rows()), why.shares, {slate, 1.5});
   return svg.finish(
       concat("Why ", winner, " and not ", rival),
       concat(why.stretches.empty() ? "No stretch decides by itself: a straight line in place of any leaves "
@@ -74,7 +73,7 @@ Figure series_explanation(const SequenceModel<T>& model, const SeriesExplanation
     require(c >= 0, "the explanation is not of this model, which has no label ", label);
     return names[c];
   };
-  return detail::draw_series_explanation(why, name(why.label), name(why.runner_up_label));
+  return detail::draw_series_explanation(why, name(why.label), name(why.runner_up_label), lvq::detail::find_class(model.labels(), why.label));
 }
 
 }  // namespace lvq::plot

@@ -105,7 +105,7 @@ class Fit {
     state.history.interrupted = state.history.interrupted || tuning.interrupted;
     if (judged && !state.history.interrupted) require_progress(before, trainer.probe(), model);
     trainer.finish(model);
-    state.run.repeats = call_.fresh && (tuning.interrupted || trainer.in_span());
+    state.run.repeats = call_.fresh && (tuning.interrupted || trainer.in_span() || call_.solved);
     if (call_.kind != RunKind::chunk) state.run.data_digest = call_.ordered_digest();
     if (decides && !tuning.interrupted) decide(model, tuning);
     if (call_.kind == RunKind::chunk || tuning.interrupted) return;

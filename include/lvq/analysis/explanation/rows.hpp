@@ -1,19 +1,20 @@
 #pragma once
 
-// Why each row got its class from a vector model or a CBC, what would alter it, and whether it deserves
+// Why each row got its class, what would alter it, and whether it deserves
 // doubt, in the user's columns and units.
 //
 //     for (const lvq::RowExplanation& row : lvq::explain_rows(model, data, {.fixed = {"age"}}))
 //       for (const lvq::Reason& reason : row.reasons) std::cout << lvq::reason_text(reason,
 //       model.feature_names());
 //
-// It throws OptionError for RecLVQ or an unknown column, and DataError for samples that the model cannot
-// take.
+// For RecLVQ the reasons are stretches of the series, and there is no change. It throws OptionError for an
+// unknown column, and DataError for samples that the model cannot take.
 
 #include <set>
 
 #include "lvq/analysis/explanation/cell_text.hpp"
 #include "lvq/analysis/explanation/change_search.hpp"
+#include "lvq/analysis/explanation/series.hpp"
 
 namespace lvq {
 
@@ -48,6 +49,7 @@ struct RowExplanation {
   double margin = 0;                       ///< (c_2 - c_1) / (c_2 + c_1) of the two least costs
   std::optional<Index> prototype = {};     ///< that wins; a CBC has none
   List<Reason> reasons = {};               ///< the strongest first
+  List<Stretch> stretches = {};            ///< in their place, for a series
   std::optional<RowChange> change = {};    ///< absent if none was found
 
   /// These two are absent if the model has no Provenance::doubt.
@@ -61,6 +63,14 @@ List<RowExplanation> explain_rows(const Model<T>& model, const std::type_identit
                                   const ExplainOptions& options = {});
 
 namespace detail {
+
+template <class T>
+double probability_of(const Model<T>& model, const T* distances, Index c) {
+  Buffer<double> p(1, model.labels().size());
+  std::copy_n(distances, model.labels().size(), p.data());
+  model.decision().to_probabilities(p.data(), model.labels().size());
+  return p.data()[c];
+}
 
 /// Explains one block of rows.
 template <class T>
@@ -97,12 +107,8 @@ class RowExplainer {
       Index taken[4] = {winner};
       for (Index place = 0; place < rivals_.cols(); ++place)
         rivals_(i, place) = taken[place + 1] = space_.next_class(distances, {taken, taken + place + 1});
-      if (!model_.has_probabilities()) return;
-      Buffer<double> p(1, space_.classes());
-      std::copy_n(distances, space_.classes(), p.data());
-      model_.decision().to_probabilities(p.data(), space_.classes());
-      out_[i].probability = p.data()[winner];
-    });
+      if (model_.has_probabilities()) out_[i].probability = probability_of(model_, distances, winner);
+});
     for (Index i = 0; i < x_.rows(); ++i) {
       const Contest& contest = contests_[i];
       out_[i].label = model_.labels()[contest.winner];
@@ -214,6 +220,27 @@ List<char> named_columns(const Model<T>& model, const std::vector<std::string>& 
   return flags;
 }
 
+template <class T>
+List<RowExplanation> explain_each_series(const SequenceModel<T>& model, const Samples<T>& x, const ExplainOptions& options) {
+  require(options.fixed.empty() && !options.most_changed, "`fixed` and `most_changed` do not apply to series");
+  List<RowExplanation> rows(x.size());
+  model.visit_distances(x, [&](Index i, const T* distances, Index winner) {
+    const Index classes = model.labels().size();
+    const auto [first, second] = two_least(distances, classes);
+    rows[i].margin = second > 0 ? (second - first) / (second + first) : 0;
+    if (model.has_probabilities()) rows[i].probability = probability_of(model, distances, winner);
+  });
+  parallel_for(x.size(), 1, [&](Index i, Index /*end*/) {
+    const SeriesExplanation<T> why = explain_series(model, x[i]);
+    rows[i].label = why.label;
+    rows[i].runner_up = why.runner_up_label;
+    rows[i].prototype = why.winner;
+    rows[i].stretches = why.stretches;
+    rows[i].stretches.resize(std::min(rows[i].stretches.size(), options.reasons));
+  });
+  return rows;
+}
+
 }  // namespace detail
 
 template <class T>
@@ -222,6 +249,7 @@ List<RowExplanation> explain_rows(const Model<T>& model, const std::type_identit
   ExplainOptions(options).fields(Archive::checking());
   require(options.changes || (options.fixed.empty() && !options.most_changed),
           "`fixed` and `most_changed` need `changes`");
+  if (const auto* const series = dynamic_cast<const SequenceModel<T>*>(&model)) return detail::explain_each_series(*series, x, options);
   const detail::FeatureSpace<T> space(model, "explanation by columns");
   const List<char> fixed = detail::named_columns(model, options.fixed, "fixed");
   space.check(x);
@@ -238,6 +266,13 @@ List<RowExplanation> explain_rows(const Model<T>& model, const std::type_identit
 inline std::string reason_text(const Reason& reason, const std::vector<std::string>& columns) {
   return detail::concat(columns.data()[reason.column], " = ", reason.value,
                         reason.side == 0 ? "" : (reason.side > 0 ? " (high)" : " (low)"));
+}
+
+/// The row's reason or stretch in that place, such as "steps 12 to 30", counted from 1; empty if it has none.
+inline std::string reason_text(const RowExplanation& row, Index place, const std::vector<std::string>& columns) {
+  if (place < row.reasons.size()) return reason_text(row.reasons[place], columns);
+  if (place >= row.stretches.size()) return "";
+  return detail::concat("steps ", row.stretches[place].begin + 1, " to ", row.stretches[place].end);
 }
 
 /// A change in words, such as "glucose: 183 -> 131; bmi: 33.6 -> 31.2". T is the model's scalar.

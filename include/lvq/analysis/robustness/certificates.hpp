@@ -31,7 +31,7 @@ struct Certificates {
   /// If asked for, a row per sample: where exact, a change that reaches the boundary.
   Matrix<double> witnesses;
   double accuracy = 0;
-  std::string method;        ///< "hypothesis margin", "pairwise" or "pairwise in a box"
+  std::string method;        ///< "hypothesis margin", "pairwise", "pairwise in a box" or "worst detections"
   bool holds_fixed = false;  ///< there are categories or gaps, which the proofs do not let change
 
   double certified_accuracy(double epsilon) const { return detail::fraction_above(radius, epsilon); }

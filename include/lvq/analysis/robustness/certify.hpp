@@ -14,7 +14,7 @@ namespace lvq {
 
 template <class T>
 bool has_certificate(const Model<T>& model) {
-  return model.geometry().has_value();
+  return model.geometry() || model.safe_radius();
 }
 
 /// Throws OptionError for a model without certificates, and DataError for a sample outside the box.

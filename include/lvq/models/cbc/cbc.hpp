@@ -5,8 +5,9 @@
 // pass through the same extractor, which by default has no layers. What it can do is in Model and
 // ComponentModel.
 //
-//     lvq::Cbc<lvq::Cosine<float>> model({.structure = {.image = {28, 28, 1}}, .extractor =
-//     lvq::four_layer_cnn()}); model.fit(x, y);
+//     lvq::Cbc<lvq::Cosine<float>> model({.structure = {.image = {28, 28, 1}},
+//                                         .extractor = lvq::four_layer_cnn()});
+//     model.fit(x, y);
 
 #include "lvq/layers/network.hpp"
 #include "lvq/models/cbc/component_model.hpp"
@@ -28,6 +29,7 @@ class Cbc final : public detail::Configured<Cbc<D, S, O, Extractor>, ComponentMo
   using Base::options_;
   using Pipeline = detail::CbcPipeline<D, Extractor>;
   using Step = detail::CbcStep<D, Extractor>;
+  using WorstCase = detail::WorstCase<D, Extractor>;
 
  public:
   using Options = CbcOptions<D, S, O, Extractor>;
@@ -105,6 +107,11 @@ class Cbc final : public detail::Configured<Cbc<D, S, O, Extractor>, ComponentMo
       found = {row, place / across, place % across, tape.windows.middle_rows(place, 1).copy()};
     });
     return found;
+  }
+
+  std::function<double(const double*, Index)> safe_radius() const override {
+    if (!WorstCase::suits(fitted_pipeline())) return {};
+    return [this, worst = WorstCase(pipeline_)](const double* z, Index c) mutable { return worst.safe_radius(z, c, this->rule()); };
   }
 
   std::string kind() const override { return detail::concat("cbc/", D::name); }
@@ -290,13 +297,25 @@ class Cbc final : public detail::Configured<Cbc<D, S, O, Extractor>, ComponentMo
   void prepare() override { pipeline_.extractor.prepare(); }
   void finish() override { const Step extracts_the_components(pipeline_, components_); }
 
+  /// In scaled units, along the column that scaling stretches most.
+  double worst_case_radius() const {
+    if (options_.worst_case == 0) return 0;
+    require(WorstCase::suits(pipeline_) && !options_.squared_error,
+            "training for a radius needs whole components, no extractor and no `squared_error`");
+    double stretch = 0;
+    for (Index f = 0; f < this->input().features(); ++f) {
+      if (this->input().is_number(f)) stretch = std::max<double>(stretch, this->input().factor()(f));
+    }
+    return stretch * options_.worst_case;
+  }
+
   detail::LossSums accumulate(const detail::Batch<T>& batch, GradientViews<T> gradients) override {
     const auto loss = [&](Index right, double weight, const T* p, T* slopes) {
       return detail::possibility_loss(p, this->labels().size(), right, weight, options_.squashing,
                                       options_.squared_error, options_.soft_rival, slopes);
     };
     const detail::LossSums sums =
-        Step(pipeline_, components_).accumulate(batch, loss, gradients, options_.gradient_stop);
+        Step(pipeline_, components_).accumulate(batch, loss, gradients, options_.gradient_stop, worst_case_radius());
     const auto hold = [&](const Matrix<T>& parameter, Index item, Index rows) {
       if (const View<T> gradient = gradients.of(parameter); !gradient.empty())
         gradient.middle_rows(item * rows, rows).fill(0);

@@ -53,6 +53,19 @@ class Gaussian {
     return {2 * d * inverse_, -d * inverse_, -d * inverse_, d * exponent(product, patch, component)};
   }
 
+  /// The distance moves by at most the radius. Its square is off by at most rounding (|x| + |k|)^2, as is
+  /// any sum of terms that are no larger; that is allowed for before the move and after it.
+  DetectionEnd end(const DetectionMove& m) const {
+    const double sign = m.away ? 1 : -1,
+                 reach = std::sqrt(m.patch_square) + m.radius + std::sqrt(m.component_square),
+                 off = sign * m.rounding * reach * reach,
+                 before = std::sqrt(std::max(m.patch_square - 2 * m.product + m.component_square + off, 0.0)),
+                 after = std::max(before + sign * m.radius, 0.0),
+                 power = std::max(after * after + off, 0.0) * inverse_, d = std::exp(-power),
+                 by_square = before > 0 ? -d * inverse_ * after / before : 0;
+    return {d - sign * m.rounding, {-2 * by_square, 0, by_square, d * power}};
+  }
+
   double sigma() const { return std::exp(log_sigma_(0)); }
 
  private:

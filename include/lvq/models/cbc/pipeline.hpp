@@ -140,17 +140,22 @@ class CbcPipeline {
       if (patches_wanted)
         kernel::scale(patch_slopes.row(i), 2 * square_slope, tape.patches.row(i), features.cols());
     }
-    if (const View<T> gradient = targets[component_features]; !gradient.empty()) {
-      kernel::multiply_add(kernel::transposed(product_slopes), tape.patches, gradient);
-      parallel_each(gradient.rows, gradient.cols, [&](Index v) {
-        kernel::add_scaled(gradient.row(v), 2 * square_slopes[v], &features(v, 0), gradient.cols);
-      });
-    }
-    if (!patches_wanted) return {};
+    to_components(product_slopes, square_slopes, tape, targets);
+if (!patches_wanted) return {};
     kernel::multiply_add(product_slopes, features, patch_slopes);
     const View<T> feature_slopes = tape.feature_slopes.zeros(by_possibility.rows, shapes.features.size());
     shapes.detector.fold(patch_slopes, shapes.features, feature_slopes);
     return extractor.backward(tape.extractor, feature_slopes, targets, images_wanted);
+  }
+
+  /// From the gradients by x.k and by |k|^2 to that by the components' features.
+  void to_components(ConstView<T> by_product, const List<T>& by_square, const Tape& tape, GradientViews<T> targets) const {
+    const View<T> gradient = targets[component_features];
+    if (gradient.empty()) return;
+    kernel::multiply_add(kernel::transposed(by_product), tape.patches, gradient);
+    parallel_each(gradient.rows, gradient.cols, [&](Index v) {
+      kernel::add_scaled(gradient.row(v), 2 * by_square[v], &features(v, 0), gradient.cols);
+    });
   }
 
   CbcShapes shapes;

@@ -103,6 +103,7 @@ class Reasoning {
   }
   /// p's derivative by a window.
   const T* slope(Index row) const { return &weights_(row, 0); }
+  T bias(Index row) const { return bias_(row); }
 
   /// From the gradients of the affine map's weights and bias to those of the parameters.
   void backward(ConstView<T> weight_gradient, const T* bias_gradient, GradientViews<T> gradients) const {

@@ -49,14 +49,19 @@ void start_reasoning(CbcStart start, const CbcShapes& shapes, Index each, Index 
   reasoning.a = random.uniform<T>(reasoning.rows(), reasoning.width(), 0, 1);
   reasoning.b = random.uniform<T>(reasoning.rows(), reasoning.width(), 0, 1);
   if (start == CbcStart::noise) return;
+  // Where a class has a component for each of its reasonings, they share them out. The others' small weights
+  // then have to be smaller, since there are more of them.
+  const bool apart = shapes.reasonings > 1 && each >= classes * shapes.reasonings;
+  const T faint = apart ? 1 / static_cast<T>(shapes.reasonings) : 1;
   for (Index row = 0; row < std::min(classes, each) * shapes.reasonings; ++row) {
     for (Index col = 0; col < reasoning.width(); ++col) {
-      const bool own = col % shapes.components % each % classes == row / shapes.reasonings;
+      const Index k = col % shapes.components % each;
+      const bool own = k % classes == row / shapes.reasonings && (!apart || k / classes % shapes.reasonings == row % shapes.reasonings);
       T& a = reasoning.a(row, col);
       // Unequal, so rows can part.
       const T doubt = start == CbcStart::samples ? a / 4 : static_cast<T>(0.04 + 0.02 * a);
-      a = own ? 1 - doubt : doubt;
-      reasoning.b(row, col) = start == CbcStart::samples ? a : static_cast<T>(0.02);
+      a = own ? 1 - doubt : faint * doubt;
+      reasoning.b(row, col) = start == CbcStart::samples ? a : faint * static_cast<T>(0.02);
     }
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lvq/models/cbc/pipeline.hpp"
+#include "lvq/models/cbc/worst_case.hpp"
 #include "lvq/training/sharded_gradients.hpp"
 #include "lvq/training/training_set.hpp"
 
@@ -50,7 +50,9 @@ class CbcStep {
     pipeline.prepare();
   }
 
-  LossSums accumulate(const Batch<T>& batch, Loss loss, GradientViews<T> gradients, bool gradient_stop) {
+  /// With a `radius`, in scaled units, the loss is that of the worst case within it.
+  LossSums accumulate(const Batch<T>& batch, Loss loss, GradientViews<T> gradients, bool gradient_stop, double radius) {
+    radius_ = radius;
     if (!gradients.wanted()) return through_samples(batch, loss, {}, false);
     const Reasoning<T>& reasoning = pipeline_.reasoning;
     const View<T> component_gradient = gradients.of(components_);
@@ -107,15 +109,23 @@ class CbcStep {
     const auto work = [&](Index shard, GradientViews<T> own) {
       typename Pipeline::Tape tape;
       Buffer<T> images, possibilities, slopes;
+      std::optional<WorstCase<D, Extractor>> worst;
+      if (radius_ > 0) worst.emplace(pipeline_);
       for (Index g = groups * shard / shards; g < groups * (shard + 1) / shards; ++g) {
         const Index first = batch.size() * g / groups, count = batch.size() * (g + 1) / groups - first;
         batch.gather(first, images.shape(count, pipeline_.shapes.image.size()));
         pipeline_.forward(images.view(), tape, mode, possibilities.shape(count, classes),
                           batch.random.fork(-2 - batch.row(first)));
+        const auto class_of = [&](Index i) { return batch.class_of(first + i); };
+        const auto add_loss = [&](Index i, const T* p, T* by_p) {
+          sums[shard] += loss(class_of(i), batch.weight(first + i), p, by_p);
+        };
+        if (worst) {
+          worst->train(tape, radius_, class_of, add_loss, own);
+          continue;
+        }
         slopes.shape(count, classes);
-        for (Index i = 0; i < count; ++i)
-          sums[shard] += loss(batch.class_of(first + i), batch.weight(first + i), possibilities.view().row(i),
-                              slopes.view().row(i));
+        for (Index i = 0; i < count; ++i) add_loss(i, possibilities.view().row(i), slopes.view().row(i));
         const bool felt = kernel::largest(slopes.data(), count * classes) > 0 || least > 1;
         if (targets.wanted() && felt) pipeline_.backward(slopes.view(), tape, own, extractor_learns, false);
       }
@@ -146,6 +156,7 @@ class CbcStep {
   const Matrix<T>& components_;
   List<typename Extractor::Tape> tapes_;  // of the components, a few to each
   Buffer<T> feature_slopes_;
+  double radius_ = 0;
 };
 
 }  // namespace lvq::detail
