@@ -70,26 +70,64 @@ inline Json attacks(const Context& context) {
   return result;
 }
 
+inline Recipe robust_gtlvq(lvq::Index prototypes, lvq::Index tangents, double hinge,
+                           std::optional<lvq::Box> box, lvq::FitOptions options) {
+  options.batch_size = 256;
+  return {models::Gtlvq({.prototypes_per_class = prototypes,
+                         .dissimilarity = {.tangents = tangents},
+                         .squashing = lvq::Hinge{hinge},
+                         .margin = lvq::BoundaryDistance{.box = box}}),
+          options};
+}
+
+inline Json mnist_certified(const Context& context) {
+  const lvq::FitOptions options = {
+      .epochs = 24, .learning_rate = 0.04, .metric_rate = 0.02, .augmentation = {digit, 1}};
+  return certified(mnist(context), robust_gtlvq(24, 40, 2.1, lvq::Box{0, 1}, options), lvq::Norm::euclidean,
+                   1.58);
+}
+
+/// The soft maximum spreads each gradient over the pixels that nearly attain the distance.
+inline Json mnist_certified_linf(const Context& context) {
+  const Recipe recipe = {
+      models::MinkowskiGlvq({.prototypes_per_class = 512,
+                             .dissimilarity = {lvq::infinity, 0.2},
+                             .squashing = lvq::Sigmoid{10},
+                             .margin = lvq::HypothesisMargin{0.3}}),
+      {.epochs = 50, .batch_size = 256, .learning_rate = 0.04, .augmentation = {digit, 0, 8}}};
+  Json result = certified(mnist(context), recipe, lvq::Norm::maximum, 0.3);
+  result["published_certified_accuracy"] = 0.791;
+  return result;
+}
+
+inline Json cifar10_certified(const Context& context) {
+  const lvq::FitOptions options = {.epochs = 12, .augmentation = {.shift = 1, .mirror = true}};
+  return certified(cifar10(context), robust_gtlvq(8, 24, 0.5, {}, options), lvq::Norm::euclidean, 36.0 / 255);
+}
+
+/// The attacks are on 200 test images.
+inline Json mnist_cbc_certified(const Context& context) {
+  const Task task = mnist(context);
+  models::CosineCbc model(
+      {.structure = {.image = digit, .versions = 64}, .squashing = lvq::Hinge{1.35}, .worst_case = 1.58});
+  const double accuracy =
+      task.fit_and_score(model, {.epochs = 10, .learning_rate = 0.05, .metric_rate = 0.002});
+  const lvq::Certificates proved = lvq::certify(model, task.test.x, task.test.y);
+  const Data some = part_of(task.test, lvq::detail::spread_rows(task.test.x.rows(), 200));
+  const lvq::Audit<float> found = lvq::audit(model, some.x, some.y);
+  return {{"accuracy", accuracy},
+          {"certified_accuracy", proved.certified_accuracy(1.58)},
+          {"radius", 1.58},
+          {"median_radius", proved.median_radius()},
+          {"median_attack", found.worst.median_distance()},
+          {"certificates_beaten", found.beaten()}};
+}
+
 inline std::vector<Experiment> robustness_experiments() {
-  const Recipe euclidean = {models::Gtlvq({.prototypes_per_class = 16,
-                                           .dissimilarity = {.tangents = 32},
-                                           .squashing = lvq::Hinge{2.1},
-                                           .margin = lvq::BoundaryDistance{.box = lvq::Box{0, 1}}}),
-                            {.epochs = 8, .learning_rate = 0.04, .metric_rate = 0.02}};
-  const Recipe maximum = {
-      models::MinkowskiGlvq(
-          {.prototypes_per_class = 128, .dissimilarity = {lvq::infinity}, .squashing = lvq::Identity{}}),
-      {.epochs = 50, .learning_rate = 0.12}};
-  return {{"mnist-certified",
-           {},
-           [=](const Context& c) { return certified(c, euclidean, lvq::Norm::euclidean, 1.58); }},
-          {"mnist-certified-linf",
-           {},
-           [=](const Context& c) {
-             Json result = certified(c, maximum, lvq::Norm::maximum, 0.3);
-             result["published_certified_accuracy"] = 0.791;
-             return result;
-           }},
+  return {{"mnist-certified", {}, mnist_certified},
+          {"mnist-certified-linf", {}, mnist_certified_linf},
+          {"cifar10-certified", {}, cifar10_certified},
+          {"mnist-cbc-certified", {}, mnist_cbc_certified},
           {"mnist-attacks", 0.974, attacks}};
 }
 

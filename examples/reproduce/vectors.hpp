@@ -9,10 +9,13 @@ namespace reproduce {
 
 /// Identity squashing, with shifts of one pixel and turns of up to 15 degrees.
 template <class M>
-Recipe as_in_thesis(lvq::Index prototypes, int epochs, std::optional<double> metric_rate = {}) {
-  return {
-      M({.prototypes_per_class = prototypes, .squashing = lvq::Identity{}, .scaling = lvq::Scaling::common}),
-      {.epochs = epochs, .metric_rate = metric_rate, .augmentation = {digit, 1, 15}}};
+Recipe as_in_thesis(lvq::Index prototypes, int epochs, std::optional<double> metric_rate = {},
+                    std::optional<lvq::Box> box = {}) {
+  return {M({.prototypes_per_class = prototypes,
+             .squashing = lvq::Identity{},
+             .scaling = lvq::Scaling::common,
+             .box = box}),
+          {.epochs = epochs, .metric_rate = metric_rate, .augmentation = {digit, 1, 15}}};
 }
 
 inline Recipe glvq_1() { return as_in_thesis<models::Glvq>(1, 20); }
@@ -94,6 +97,7 @@ inline std::vector<Experiment> vector_experiments() {
           {.prototypes_per_class = 10, .dissimilarity = {.tangents = 24}, .squashing = lvq::Softplus{20}}),
       {.epochs = 20, .augmentation = {digit, 1, 10}}};
   return {on_mnist("mnist-glvq-1", 0.833, glvq_1()),
+          on_mnist("mnist-glvq-box", 0.817, as_in_thesis<models::Glvq>(1, 20, {}, lvq::Box{0, 1})),
           on_mnist("mnist-glvq-128", 0.959, glvq_128()),
           on_mnist("mnist-gmlvq-1", 0.883, gmlvq_1()),
           on_mnist("mnist-gmlvq-49", 0.928, gmlvq_49()),
