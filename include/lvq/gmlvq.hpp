@@ -1,5 +1,13 @@
 #pragma once
 
+// Generalised matrix LVQ: GLVQ under d = |Q (x - w)|^2, with one learned matrix at trace(Q'Q) = 1.
+//
+//     lvq::Gmlvq<float> model({.dissimilarity = {.rank = 2}});
+//     model.fit(x, y);
+//
+// Its options are ClassifierOptions. What it can do, and what it throws, is in Model, PrototypeModel and
+// VectorModel. It needs Eigen alone.
+
 #include "lvq/dissimilarity/quadratic.hpp"
 #include "lvq/models/classifier.hpp"
 

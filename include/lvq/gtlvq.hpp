@@ -1,5 +1,14 @@
 #pragma once
 
+// Generalised tangent LVQ: GLVQ under the squared distance to an affine subspace {w + B' theta}, whose
+// orthonormal basis B is learned with the prototype.
+//
+//     lvq::Gtlvq<float> model({.dissimilarity = {.tangents = 12}});
+//     model.fit(x, y);
+//
+// Its options are ClassifierOptions. What it can do, and what it throws, is in Model, PrototypeModel and
+// VectorModel. It needs Eigen alone.
+
 #include "lvq/dissimilarity/tangent.hpp"
 #include "lvq/models/classifier.hpp"
 

@@ -1,6 +1,12 @@
 #pragma once
 
 // All models, policies and analyses. It needs Eigen alone; files and pictures are in lvq/io.hpp.
+//
+//     lvq::Gmlvq<float> model;
+//     model.fit(x, y);     // a sample per row, and whole numbers or texts as labels
+//     const lvq::Evaluation figures = lvq::evaluate(model, test_x, test_y);
+//
+// All errors derive from lvq::Error, and leave the model as it was. docs/api.md lists every public name.
 
 #include "lvq/analysis/cross_validation.hpp"
 #include "lvq/analysis/explanation/assessment.hpp"

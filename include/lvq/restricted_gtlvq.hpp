@@ -1,5 +1,14 @@
 #pragma once
 
+// Restricted GTLVQ: GLVQ under the squared distance to an orthotope {w + B' theta, |theta_j| <= a_j}, whose
+// basis B and bounds a are learned with the prototype.
+//
+//     lvq::RestrictedGtlvq<float> model({.prototypes_per_class = 6});
+//     model.fit(x, y);
+//
+// Its options are ClassifierOptions. What it can do, and what it throws, is in Model, PrototypeModel and
+// VectorModel. It needs Eigen alone.
+
 #include "lvq/dissimilarity/tangent.hpp"
 #include "lvq/models/classifier.hpp"
 
