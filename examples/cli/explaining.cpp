@@ -159,8 +159,7 @@ int explain(const Arguments& arguments) {
   if (dynamic_cast<const lvq::PrototypeModel<float>*>(model.get()) != nullptr)
     add("prototype", [](Row row) { return concat(row.prototype.value_or(0)); });
   for (Index r = 0; r < std::min<Index>(options.reasons, series ? 5 : x.cols()); ++r)
-    add(concat("reason_", r + 1),
-        [&, r](Row row) { return lvq::reason_text(row, r, columns); });
+    add(concat("reason_", r + 1), [&, r](Row row) { return lvq::reason_text(row, r, columns); });
   if (options.changes && !series) {
     add("change", [&](Row row) { return row.change ? lvq::change_text<float>(*row.change, columns) : ""; });
     add("changed_label", [&](Row row) { return row.change ? input.names.at(row.change->label) : ""; });

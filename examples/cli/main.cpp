@@ -122,6 +122,15 @@ int run(int argc, char** argv) {
     return std::find_if(commands.begin(), commands.end(),
                         [&](const Command& c) { return app.got_subcommand(c.name); });
   };
+  program::spelled = [&](const std::string& message) {
+    std::vector<FlagGroup> groups = chosen() != commands.end() ? chosen()->groups : std::vector<FlagGroup>();
+    // A message may advise on training.
+    groups.insert(groups.end(), commands[0].groups.begin(), commands[0].groups.end());
+    std::vector<lvq::OptionInfo> options;
+    for (const FlagGroup& group : groups)
+      options.insert(options.end(), group.options.begin(), group.options.end());
+    return lvq::respell(message, options, [](const std::string& flag) { return "--" + flag; });
+  };
   try {
     app.parse(argc, argv);
     lvq::require(chosen() != commands.end(), "name a command: ", CLI::detail::join(names, ", "),
@@ -131,14 +140,7 @@ int run(int argc, char** argv) {
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const lvq::Error& error) {
-    std::vector<FlagGroup> groups = chosen() != commands.end() ? chosen()->groups : std::vector<FlagGroup>();
-    for (const FlagGroup& group : commands[0].groups)
-      groups.push_back(group);  // a message may advise on training
-    std::vector<lvq::OptionInfo> options;
-    for (const FlagGroup& group : groups)
-      options.insert(options.end(), group.options.begin(), group.options.end());
-    throw lvq::Error(
-        lvq::respell(error.what(), options, [](const std::string& flag) { return "--" + flag; }));
+    throw lvq::Error(program::spelled(error.what()));
   }
 }
 

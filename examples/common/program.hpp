@@ -28,7 +28,9 @@ inline std::string& remarks() {
   static std::string lines;
   return lines;
 }
-inline void remark(const std::string& line) { remarks() += printable(line) + '\n'; }
+/// Puts the program's flags in place of the library's names.
+inline std::function<std::string(const std::string&)> spelled = [](const std::string& line) { return line; };
+inline void remark(const std::string& line) { remarks() += printable(spelled(line)) + '\n'; }
 
 inline std::string as_text(const Json& value) {
   if (value.is_string()) return printable(value.get<std::string>());

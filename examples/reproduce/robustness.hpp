@@ -82,8 +82,8 @@ inline Recipe robust_gtlvq(lvq::Index prototypes, lvq::Index tangents, double hi
 
 inline Json mnist_certified(const Context& context) {
   const lvq::FitOptions options = {
-      .epochs = 24, .learning_rate = 0.04, .metric_rate = 0.02, .augmentation = {digit, 1}};
-  return certified(mnist(context), robust_gtlvq(24, 40, 2.1, lvq::Box{0, 1}, options), lvq::Norm::euclidean,
+      .epochs = 36, .learning_rate = 0.04, .metric_rate = 0.02, .augmentation = {digit, 1}};
+  return certified(mnist(context), robust_gtlvq(16, 64, 2.1, lvq::Box{0, 1}, options), lvq::Norm::euclidean,
                    1.58);
 }
 
@@ -101,8 +101,8 @@ inline Json mnist_certified_linf(const Context& context) {
 }
 
 inline Json cifar10_certified(const Context& context) {
-  const lvq::FitOptions options = {.epochs = 12, .augmentation = {.shift = 1, .mirror = true}};
-  return certified(cifar10(context), robust_gtlvq(8, 24, 0.5, {}, options), lvq::Norm::euclidean, 36.0 / 255);
+  const lvq::FitOptions options = {.epochs = 20, .augmentation = {.shift = 1, .mirror = true}};
+  return certified(cifar10(context), robust_gtlvq(8, 24, 1.2, {}, options), lvq::Norm::euclidean, 36.0 / 255);
 }
 
 /// The attacks are on 200 test images.

@@ -28,7 +28,8 @@ TEST_CASE("every attack fools a CBC inside the box, and reports the size of its 
   CHECK(found.beaten() == 0);
 }
 
-TEST_CASE("no attack beats a CBC's certificate, which training for a radius lengthens", "[certificates][cbc]") {
+TEST_CASE("no attack beats a CBC's certificate, which training for a radius lengthens",
+          "[certificates][cbc]") {
   const std::string detection = GENERATE("cosine", "gaussian");
   const auto data = test::strokes(8, {5, 5, 1});
   const auto median_radius = [&](lvq::Settings settings, Norm norm) {

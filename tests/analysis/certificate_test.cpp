@@ -131,7 +131,7 @@ TEST_CASE("a float model's certificate leaves room for its rounding", "[certific
 TEST_CASE("a model without a certificate says so, and a sample outside the box is refused",
           "[certificates]") {
   const auto data = test::blobs(30, 4);
-  models::CosineCbc cbc;
+  models::CosineCbc cbc({.extractor = {lvq::layer::Dense{3}}});
   cbc.fit(data.x, data.y, {.epochs = 1});
   CHECK_THROWS_WITH(lvq::certify(cbc, data.x, data.y), contains("has no certificate"));
   models::LocalGmlvq local;

@@ -43,11 +43,17 @@ TEST_CASE("every reasoning form and detection passes the gradient check", "[cbc]
 
 TEST_CASE("the worst case passes the gradient check", "[cbc]") {
   for (const std::size_t whole : {0, 1}) {
-    check_gradients<Gaussian>({.structure = structures()[whole], .detection = {.learn_sigma = true}, .squashing = {1}, .soft_rival = 5, .worst_case = 0.2});
+    check_gradients<Gaussian>({.structure = structures()[whole],
+                               .detection = {.learn_sigma = true},
+                               .squashing = {100},
+                               .soft_rival = 5,
+                               .worst_case = 0.2});
     for (const lvq::CosineForm form : {lvq::CosineForm::squared, lvq::CosineForm::shifted})
-      check_gradients<Cosine>({.structure = structures()[whole], .detection = {form}, .squashing = {1}, .worst_case = 0.2});
+      check_gradients<Cosine>(
+          {.structure = structures()[whole], .detection = {form}, .squashing = {100}, .worst_case = 0.2});
   }
-  CHECK_THROWS_WITH(check_gradients<Cosine>({.structure = structures()[2], .worst_case = 0.2}), contains("whole components"));
+  CHECK_THROWS_WITH(check_gradients<Cosine>({.structure = structures()[2], .worst_case = 0.2}),
+                    contains("whole components"));
 }
 
 TEST_CASE("every layer passes the gradient check", "[cbc][layers]") {
@@ -86,7 +92,8 @@ TEST_CASE("a network with every kind of layer learns, and keeps the promises of 
   const auto data = test::strokes<double>(21, shape);
   Cosine model({.structure = {.components = 7, .image = shape},
                 .extractor = {Standardise{}, Convolution{16}, Swish{}, Convolution{16}, Swish{}, MaxPool{},
-                              BatchNorm{}, Dropout{0.2}}, .squashing = {1},
+                              BatchNorm{}, Dropout{0.2}},
+                .squashing = {1},
                 .gradient_stop = false,
                 .soft_rival = 10});
   CHECK_NOTHROW(lvq::check::model(model, data.x, data.y, {.epochs = 2}));

@@ -1,8 +1,8 @@
+#include "support/series.hpp"
 #include "lvq/analysis/explanation/rows.hpp"
 #include "lvq/analysis/validation/calibration.hpp"
 #include "lvq/catalog.hpp"
 #include "lvq/checks.hpp"
-#include "support/series.hpp"
 #include "support/zoo.hpp"
 
 namespace series_test {
@@ -45,7 +45,8 @@ TEST_CASE("every encoder finds a planted motif, and the explanation marks it", "
     REQUIRE(!why.stretches.empty());
     CHECK((why.stretches[0].begin >= place - 3 && why.stretches[0].end <= end + 3));
   }
-  const lvq::RowExplanation row = lvq::explain_rows(model, lvq::Samples<float>(fresh.x).slice(0, 2), {.reasons = 1})[1];
+  const lvq::RowExplanation row =
+      lvq::explain_rows(model, lvq::Samples<float>(fresh.x).slice(0, 2), {.reasons = 1})[1];
   REQUIRE((row.label == 1 && row.stretches.size() == 1 && row.margin > 0));
   CHECK(std::abs(row.stretches[0].begin - fresh.places[1]) < test::Motifs::width);
   CHECK_THROWS_WITH(lvq::explain_series(model, fresh.x), contains("one sample"));

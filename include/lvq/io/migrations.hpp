@@ -45,7 +45,8 @@ void from_format_1(Record<T>& record) {
                            "decision.unseen", "training.class_sizes"})
     fields.try_emplace(name, none);
   fields.insert({{"decision.relative", 1.0},
-                 {"options.soft_rival", 0.0}, {"options.worst_case", 0.0},
+                 {"options.soft_rival", 0.0},
+                 {"options.worst_case", 0.0},
                  {"training.grouping", ""},
                  {"training.chosen_by", ""},
                  {"options.dissimilarity.settled_tangents", -1.0},

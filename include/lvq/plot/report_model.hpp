@@ -50,7 +50,8 @@ void write_reliance(Page& page, const Subject<T>& subject, const std::optional<C
     figures.push_back(latent_space(subject));
     for (const Index i : model.description().image.empty() ? subject.examples(3) : List<Index>()) {
       figures.push_back(series_explanation(*series, explain_series(*series, subject.x[i])));
-      figures.back().title = concat("Sample ", i + 1, ", ", subject.verdict(i), ": the stretches that decided");
+      figures.back().title =
+          concat("Sample ", i + 1, ", ", subject.verdict(i), ": the stretches that decided");
     }
   }
   page.figures(figures);

@@ -73,7 +73,8 @@ Figure series_explanation(const SequenceModel<T>& model, const SeriesExplanation
     require(c >= 0, "the explanation is not of this model, which has no label ", label);
     return names[c];
   };
-  return detail::draw_series_explanation(why, name(why.label), name(why.runner_up_label), lvq::detail::find_class(model.labels(), why.label));
+  return detail::draw_series_explanation(why, name(why.label), name(why.runner_up_label),
+                                         lvq::detail::find_class(model.labels(), why.label));
 }
 
 }  // namespace lvq::plot

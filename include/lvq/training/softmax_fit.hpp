@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lvq/core/finite.hpp"
 #include "lvq/kernel/rows.hpp"
 #include "lvq/linalg/cholesky.hpp"
 

@@ -108,7 +108,7 @@ class RowExplainer {
       for (Index place = 0; place < rivals_.cols(); ++place)
         rivals_(i, place) = taken[place + 1] = space_.next_class(distances, {taken, taken + place + 1});
       if (model_.has_probabilities()) out_[i].probability = probability_of(model_, distances, winner);
-});
+    });
     for (Index i = 0; i < x_.rows(); ++i) {
       const Contest& contest = contests_[i];
       out_[i].label = model_.labels()[contest.winner];
@@ -221,8 +221,10 @@ List<char> named_columns(const Model<T>& model, const std::vector<std::string>& 
 }
 
 template <class T>
-List<RowExplanation> explain_each_series(const SequenceModel<T>& model, const Samples<T>& x, const ExplainOptions& options) {
-  require(options.fixed.empty() && !options.most_changed, "`fixed` and `most_changed` do not apply to series");
+List<RowExplanation> explain_each_series(const SequenceModel<T>& model, const Samples<T>& x,
+                                         const ExplainOptions& options) {
+  require(options.fixed.empty() && !options.most_changed,
+          "`fixed` and `most_changed` do not apply to series");
   List<RowExplanation> rows(x.size());
   model.visit_distances(x, [&](Index i, const T* distances, Index winner) {
     const Index classes = model.labels().size();
@@ -249,7 +251,8 @@ List<RowExplanation> explain_rows(const Model<T>& model, const std::type_identit
   ExplainOptions(options).fields(Archive::checking());
   require(options.changes || (options.fixed.empty() && !options.most_changed),
           "`fixed` and `most_changed` need `changes`");
-  if (const auto* const series = dynamic_cast<const SequenceModel<T>*>(&model)) return detail::explain_each_series(*series, x, options);
+  if (const auto* const series = dynamic_cast<const SequenceModel<T>*>(&model))
+    return detail::explain_each_series(*series, x, options);
   const detail::FeatureSpace<T> space(model, "explanation by columns");
   const List<char> fixed = detail::named_columns(model, options.fixed, "fixed");
   space.check(x);
@@ -269,7 +272,8 @@ inline std::string reason_text(const Reason& reason, const std::vector<std::stri
 }
 
 /// The row's reason or stretch in that place, such as "steps 12 to 30", counted from 1; empty if it has none.
-inline std::string reason_text(const RowExplanation& row, Index place, const std::vector<std::string>& columns) {
+inline std::string reason_text(const RowExplanation& row, Index place,
+                               const std::vector<std::string>& columns) {
   if (place < row.reasons.size()) return reason_text(row.reasons[place], columns);
   if (place >= row.stretches.size()) return "";
   return detail::concat("steps ", row.stretches[place].begin + 1, " to ", row.stretches[place].end);

@@ -3,6 +3,7 @@
 // Lower bounds on the shortest e with g(e) = e'Ae + 2b'e + c <= 0 and low <= e <= high, where low <= 0 <=
 // high. For every l >= 0, the least of |e|^2 + l g(e) over the box is one.
 
+#include "lvq/core/finite.hpp"
 #include "lvq/linalg/cholesky.hpp"
 
 namespace lvq::detail {

@@ -7,12 +7,13 @@
 namespace lvq {
 namespace detail {
 
-/// How far, in the norm p, a change of size 1 can move the features. Hoelder: |shrink e|_p <= |shrink|_r |e|_q
-/// with 1/r = 1/p - 1/q, or the largest entry if that is not positive.
+/// How far, in the norm p, a change of size 1 can move the features. Hoelder: |shrink e|_p <= |shrink|_r
+/// |e|_q with 1/r = 1/p - 1/q, or the largest entry if that is not positive.
 inline double longest_move(const Freedom& freedom, double p, Norm norm) {
   const double exponent = 1 / p - (norm == Norm::euclidean ? 0.5 : 0);
   const RowVector<double> origin = 0 * freedom.shrink;
-  return minkowski_length(freedom.shrink.data(), origin.data(), origin.size(), exponent > 0 ? 1 / exponent : infinity);
+  return minkowski_length(freedom.shrink.data(), origin.data(), origin.size(),
+                          exponent > 0 ? 1 / exponent : infinity);
 }
 
 /// The hypothesis margin as a radius, in the Freedom's unit.
@@ -49,7 +50,9 @@ template <class T>
 Certificates certify(const Model<T>& model, const std::type_identity_t<Samples<T>>& x, const Labels& y,
                      const CertifyOptions& options) {
   require(model.fitted(), "the model is not fitted: call fit first");
-  require(has_certificate(model), "this model of kind ", model.kind(), " has no certificate; vector models have one, and so does CBC with whole components and no extractor");
+  require(
+      has_certificate(model), "this model of kind ", model.kind(),
+      " has no certificate; vector models have one, and so does CBC with whole components and no extractor");
   const std::optional<detail::Geometry> geometry = model.geometry();
   detail::require_labelled(x, y.size());
   require(options.norm != Norm::count, "certificates need the Euclidean or the maximum norm");
@@ -83,8 +86,9 @@ Certificates certify(const Model<T>& model, const std::type_identity_t<Samples<T
       if (pairwise) {
         result = (*certifier)(freedom, &lengths(i, 0), c);
       } else if (freedom.movable() > 0) {
-        result.radius = geometry ? detail::radius_from_margin(*geometry, freedom, &lengths(i, 0), c, options.norm)
-                                 : safe_radius(&z(i, 0), c) / detail::longest_move(freedom, 2, options.norm);
+        result.radius = geometry
+                            ? detail::radius_from_margin(*geometry, freedom, &lengths(i, 0), c, options.norm)
+                            : safe_radius(&z(i, 0), c) / detail::longest_move(freedom, 2, options.norm);
       }
       radius[row] = freedom.to_user(result.radius);
       exact[row] = result.exact ? 1 : 0;

@@ -144,7 +144,7 @@ class Evaluator {
       const double positives = size_of(c), negatives = n_ - positives;
       if (positives == 0 || negatives == 0) continue;
       const double area = trace_curve(c, ranked[c], placements, for_members[c], for_all);
-      result_.classes[c].auc = area;
+      result_.classes[c].auc = std::min(area, 1.0);
       total += positives * area;
       weights += positives;
       fewest = std::min(fewest, groups_among(members_[c]));

@@ -5,7 +5,7 @@
 namespace lvq {
 namespace detail {
 
-/// Measured by simulation; see docs/validation.md.
+/// The folds' models share training rows, so their errors vary together. benchmarks/coverage.cpp checks this.
 inline constexpr double shared_training_inflation = 1.5;
 
 /// Labels under the hypothesis that they have nothing to do with the samples. Groups of one class swap their

@@ -111,7 +111,9 @@ class Cbc final : public detail::Configured<Cbc<D, S, O, Extractor>, ComponentMo
 
   std::function<double(const double*, Index)> safe_radius() const override {
     if (!WorstCase::suits(fitted_pipeline())) return {};
-    return [this, worst = WorstCase(pipeline_)](const double* z, Index c) mutable { return worst.safe_radius(z, c, this->rule()); };
+    return [this, worst = WorstCase(pipeline_)](const double* z, Index c) mutable {
+      return worst.safe_radius(z, c, this->rule());
+    };
   }
 
   std::string kind() const override { return detail::concat("cbc/", D::name); }
@@ -315,7 +317,8 @@ class Cbc final : public detail::Configured<Cbc<D, S, O, Extractor>, ComponentMo
                                       options_.squared_error, options_.soft_rival, slopes);
     };
     const detail::LossSums sums =
-        Step(pipeline_, components_).accumulate(batch, loss, gradients, options_.gradient_stop, worst_case_radius());
+        Step(pipeline_, components_)
+            .accumulate(batch, loss, gradients, options_.gradient_stop, worst_case_radius());
     const auto hold = [&](const Matrix<T>& parameter, Index item, Index rows) {
       if (const View<T> gradient = gradients.of(parameter); !gradient.empty())
         gradient.middle_rows(item * rows, rows).fill(0);

@@ -50,7 +50,7 @@ class Cosine {
   DetectionSlopes<T> slopes(T product, T patch, T component) const {
     const T cosine = (product + lift_(0)) * patch * component;
     const T outer = slope(cosine);
-const auto by_square = [&](T inverse) {
+    const auto by_square = [&](T inverse) {
       return inverse < 1 / std::sqrt(floor) ? -outer * cosine * inverse * inverse / 2 : 0;
     };
     return {outer * patch * component, by_square(patch), by_square(component)};
@@ -64,7 +64,8 @@ const auto by_square = [&](T inverse) {
     if (length - m.radius < 1e-3 || square < 1e-6) return {m.away ? 0.0 : 1.0};
     const double scale = 1 / (length * std::sqrt(square)), off = sign * m.rounding,
                  before = std::clamp((m.product + lift_(0)) * scale - off, -1.0, 1.0),
-                 sine = std::sqrt(1 - before * before), turn = m.radius / length, kept = std::sqrt(1 - turn * turn);
+                 sine = std::sqrt(1 - before * before), turn = m.radius / length,
+                 kept = std::sqrt(1 - turn * turn);
     if (-sign * before >= kept) return {probability(-sign) - off};  // it can reach the angle 0 or pi
     const double after = std::clamp(before * kept - sign * sine * turn - off, -1.0, 1.0),
                  outer = slope(after) * (kept + sign * turn * before / std::max(sine, 1e-3));

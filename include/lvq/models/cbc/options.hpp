@@ -52,8 +52,8 @@ struct CbcOptions {
   /// The sharpness s of a soft maximum over the wrong classes; 0 takes the best one alone. Under Softplus{s},
   /// the loss is then the cross-entropy of softmax(s possibilities).
   double soft_rival = 0;
-  /// Trains on the certificate at this Euclidean radius, in the user's units. The squashing then sees about the
-  /// certified radius over this one, so a hinge belongs a little above 1.
+  /// Trains on the certificate at this Euclidean radius, in the user's units. The squashing then sees about
+  /// the certified radius over this one, so a hinge belongs a little above 1.
   double worst_case = 0;
 
   void fields(const Archive& archive) {
@@ -72,7 +72,9 @@ struct CbcOptions {
         {"soft-rival",
          "Sharpness of a soft maximum over the wrong classes; by default 20 with cnn, else 0: the best alone",
          at_least(0)});
-    archive("worst_case", worst_case, {"worst-case", "Trains on the certificate at this Euclidean radius; robust sets it", at_least(0)});
+    archive(
+        "worst_case", worst_case,
+        {"worst-case", "Trains on the certificate at this Euclidean radius; robust sets it", at_least(0)});
     archive("gradient_stop", gradient_stop,
             {"gradient-stop", "The extractor learns from the samples' path only"});
     detail::input_fields(archive, *this, structure.image);

@@ -141,7 +141,7 @@ class CbcPipeline {
         kernel::scale(patch_slopes.row(i), 2 * square_slope, tape.patches.row(i), features.cols());
     }
     to_components(product_slopes, square_slopes, tape, targets);
-if (!patches_wanted) return {};
+    if (!patches_wanted) return {};
     kernel::multiply_add(product_slopes, features, patch_slopes);
     const View<T> feature_slopes = tape.feature_slopes.zeros(by_possibility.rows, shapes.features.size());
     shapes.detector.fold(patch_slopes, shapes.features, feature_slopes);
@@ -149,7 +149,8 @@ if (!patches_wanted) return {};
   }
 
   /// From the gradients by x.k and by |k|^2 to that by the components' features.
-  void to_components(ConstView<T> by_product, const List<T>& by_square, const Tape& tape, GradientViews<T> targets) const {
+  void to_components(ConstView<T> by_product, const List<T>& by_square, const Tape& tape,
+                     GradientViews<T> targets) const {
     const View<T> gradient = targets[component_features];
     if (gradient.empty()) return;
     kernel::multiply_add(kernel::transposed(by_product), tape.patches, gradient);

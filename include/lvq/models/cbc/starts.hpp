@@ -56,7 +56,8 @@ void start_reasoning(CbcStart start, const CbcShapes& shapes, Index each, Index 
   for (Index row = 0; row < std::min(classes, each) * shapes.reasonings; ++row) {
     for (Index col = 0; col < reasoning.width(); ++col) {
       const Index k = col % shapes.components % each;
-      const bool own = k % classes == row / shapes.reasonings && (!apart || k / classes % shapes.reasonings == row % shapes.reasonings);
+      const bool own = k % classes == row / shapes.reasonings &&
+                       (!apart || k / classes % shapes.reasonings == row % shapes.reasonings);
       T& a = reasoning.a(row, col);
       // Unequal, so rows can part.
       const T doubt = start == CbcStart::samples ? a / 4 : static_cast<T>(0.04 + 0.02 * a);

@@ -51,7 +51,8 @@ class CbcStep {
   }
 
   /// With a `radius`, in scaled units, the loss is that of the worst case within it.
-  LossSums accumulate(const Batch<T>& batch, Loss loss, GradientViews<T> gradients, bool gradient_stop, double radius) {
+  LossSums accumulate(const Batch<T>& batch, Loss loss, GradientViews<T> gradients, bool gradient_stop,
+                      double radius) {
     radius_ = radius;
     if (!gradients.wanted()) return through_samples(batch, loss, {}, false);
     const Reasoning<T>& reasoning = pipeline_.reasoning;

@@ -47,7 +47,8 @@ class WorstCase {
       for (Index row = 0; row < pipeline_.reasoning.rows(); ++row) {
         const Index rival = row / each;
         const double own = rule.factor(c), other = rule.factor(rival);
-        if (rival != c && rule.cost(rival, 1 - slack) - rule.cost(c, 1 + slack) + gap(right, own, row, other) <= 0)
+        if (rival != c &&
+            rule.cost(rival, 1 - slack) - rule.cost(c, 1 + slack) + gap(right, own, row, other) <= 0)
           return false;
       }
       return true;
@@ -90,9 +91,8 @@ class WorstCase {
         backward(right, rivals[rival], outer * (1 + margin), targets, product_slopes.row(i), square_slopes);
         backward(rivals[rival], right, outer * (margin - 1), targets, product_slopes.row(i), square_slopes);
       }
-}
-    if (targets.wanted())
-      pipeline_.to_components(product_slopes, square_slopes, tape, targets);
+    }
+    if (targets.wanted()) pipeline_.to_components(product_slopes, square_slopes, tape, targets);
   }
 
  private:
@@ -147,7 +147,8 @@ class WorstCase {
   /// `outer` is the loss's derivative by the gap.
   void backward(Index right, Index rival, double outer, GradientViews<T> targets, T* product_slopes,
                 List<T>& square_slopes) const {
-    const View<T> weights = targets[Pipeline::reasoning_weights], parameter = targets[Pipeline::detection_parameter];
+    const View<T> weights = targets[Pipeline::reasoning_weights],
+                  parameter = targets[Pipeline::detection_parameter];
     for (Index k = 0; k < low_.size(); ++k) {
       const double weight = pipeline_.reasoning.slope(right)[k] - pipeline_.reasoning.slope(rival)[k];
       const End& end = weight > 0 ? low_[k] : high_[k];

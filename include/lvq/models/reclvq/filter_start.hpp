@@ -9,6 +9,7 @@
 #include "lvq/linalg/ridge.hpp"
 #include "lvq/training/groups.hpp"
 #include "lvq/training/splits.hpp"
+#include "lvq/training/training_set.hpp"
 
 namespace lvq::detail {
 
