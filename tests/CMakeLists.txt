@@ -4,6 +4,7 @@ message(STATUS "Testing with Eigen ${LVQ_EIGEN_VERSION} and Catch2 ${Catch2_VERS
 if(Catch2_VERSION VERSION_LESS 3)
   add_library(lvq_test_main STATIC support/main.cpp)
   target_compile_options(lvq_test_main PRIVATE -O0)
+  target_compile_features(lvq_test_main PUBLIC cxx_std_20)
   target_link_libraries(lvq_test_main PUBLIC Catch2::Catch2)
 else()
   add_library(lvq_test_main INTERFACE)

@@ -86,7 +86,7 @@ TEST_CASE("the boundary margin of a curved boundary is the exact radius", "[marg
   CHECK(exact > 0.8 * right);
 }
 
-TEST_CASE("`robust` trains each family for its radius", "[certificates][catalog]") {
+TEST_CASE("`robust` trains each family for its radius", "[certificates][catalog][large]") {
   // One column tells the classes apart without error, but only by a hair.
   auto data = test::blobs(200, 4, 2, 0);
   for (Index i = 0; i < 200; ++i) {

@@ -14,7 +14,7 @@ std::set<Index> leading(const lvq::ColumnRelevances& found, Index count) {
   return {found.order.begin(), found.order.begin() + count};
 }
 
-TEST_CASE("planted markers come first, with their directions, for every model", "[columns]") {
+TEST_CASE("planted markers come first, with their directions, for every model", "[columns][large]") {
   const lvq::Dataset<float> fresh = test::patients(200, 2);
   for (const auto& model : test::models_of_patients()) {
     CAPTURE(model->kind());
@@ -62,7 +62,7 @@ TEST_CASE("a wide table's markers come first among correlated and heavy-tailed n
   CHECK((found.favours[1][0] == "high" && found.favours[1][4] == "low" && found.favours[0][4] == "high"));
 }
 
-TEST_CASE("the noted figures are saved, checked, and dropped when they would be stale", "[columns]") {
+TEST_CASE("the noted figures are saved, checked, and dropped when they would be stale", "[columns][large]") {
   const lvq::Dataset<float> data = test::patients(300);
   const lvq::Model<float>& fitted = *test::models_of_patients()[5];
   models::Gmlvq model;

@@ -42,7 +42,7 @@ TEST_CASE("every option has help, and a setting without use or out of range is r
   CHECK_THROWS_AS(Recipe("forest"), lvq::OptionError);
 }
 
-TEST_CASE("auto stays simple where that is enough, and grows where it is not", "[catalog]") {
+TEST_CASE("auto stays simple where that is enough, and grows where it is not", "[catalog][large]") {
   const Recipe recipe("auto", {{"epochs", 30.0}});
   const auto plain = test::blobs(120, 4, 2, 0.7);
   const lvq::Trained<float> simple = recipe.fit(plain.x, plain.y);

@@ -9,7 +9,8 @@ namespace dissimilarity_test {
 
 using lvq::Index, lvq::Matrix;
 
-TEST_CASE("every dissimilarity's gradients match finite differences, under every margin", "[dissimilarity]") {
+TEST_CASE("every dissimilarity's gradients match finite differences, under every margin",
+          "[dissimilarity][large]") {
   const auto [x, y] = test::blobs<double>(30, 7, 3, 0.6);
   const lvq::AnyMargin margin = GENERATE(
       as<lvq::AnyMargin>(), lvq::RelativeDifference{}, lvq::HypothesisMargin{}, lvq::Lvq1{}, lvq::Lvq21{0.9},
@@ -31,7 +32,7 @@ TEST_CASE("every dissimilarity's gradients match finite differences, under every
   }
 }
 
-TEST_CASE("gradients hold at widths that take the vectorised and sharded paths", "[dissimilarity]") {
+TEST_CASE("gradients hold at widths that take the vectorised and sharded paths", "[dissimilarity][large]") {
   const auto data = test::blobs<double>(70, 259, 3, 0.1);
   test::with_each_instruction_set([&] {
     const auto zoo = test::vector_models<double>(1, lvq::Scaling::automatic, lvq::Softplus{2});
@@ -42,8 +43,8 @@ TEST_CASE("gradients hold at widths that take the vectorised and sharded paths",
   });
 }
 
-TEMPLATE_TEST_CASE("distances and winners equal the plain formula at awkward sizes", "[dissimilarity]", float,
-                   double) {
+TEMPLATE_TEST_CASE("distances and winners equal the plain formula at awkward sizes", "[dissimilarity][large]",
+                   float, double) {
   const Index features = GENERATE(5, 17, 67, 261);
   const auto data = test::blobs<TestType>(101, features, 3, 0.5);
   test::with_each_instruction_set([&] {

@@ -79,7 +79,7 @@ TEST_CASE("a header has no member for what its model does not know", "[c_export]
   CHECK(printed.classes(2) == std::vector<int>{0, 1});
 }
 
-TEST_CASE("adapted prototypes follow a drift, and stay as good without one", "[c_export]") {
+TEST_CASE("adapted prototypes follow a drift, and stay as good without one", "[c_export][large]") {
   const auto data = test::blobs(150, 8, 3, 1), same = test::blobs(900, 8, 3, 1, 2);
   const lvq::Matrix<float> drifted = same.x.rowwise() + 0.8F * (same.x.topRows(3).row(1) - same.x.row(0));
   CProgram program;

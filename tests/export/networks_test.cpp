@@ -4,7 +4,7 @@
 
 namespace export_test {
 
-TEST_CASE("a CBC without an extractor keeps its classes, with any structure", "[c_export]") {
+TEST_CASE("a CBC without an extractor keeps its classes, with any structure", "[c_export][large]") {
   const auto table = test::blobs(240, 5, 3, 1);
   const lvq::ImageShape shape = {7, 8, 2};
   auto images = test::strokes(90, shape);

@@ -3,7 +3,7 @@
 
 namespace export_test {
 
-TEST_CASE("every vector model keeps its classes in integers, and no input overflows", "[c_export]") {
+TEST_CASE("every vector model keeps its classes in integers, and no input overflows", "[c_export][large]") {
   const auto data = test::blobs(120, 12, 4, 0.6);
   const lvq::Matrix<float> fresh = test::blobs(400, 12, 4, 0.6, 2).x;
   SameClasses<float> same;
@@ -15,7 +15,7 @@ TEST_CASE("every vector model keeps its classes in integers, and no input overfl
   same.check();
 }
 
-TEST_CASE("long sums stay inside 32 bits, and keep their digits", "[c_export]") {
+TEST_CASE("long sums stay inside 32 bits, and keep their digits", "[c_export][large]") {
   const lvq::ImageShape shape = {28, 28, 1};
   const auto data = test::strokes(60, shape);
   lvq::Matrix<float> blends = data.x;  // from clear to close calls

@@ -40,7 +40,7 @@ TEST_CASE("Gzipped files are read whole or not at all", "[io][file]") {
   CHECK_THROWS_WITH(read_file(folder.path()), contains("cannot read"));
 }
 
-TEST_CASE("What swells far beyond its packed size is counted, and then read", "[io][file]") {
+TEST_CASE("What swells far beyond its packed size is counted, and then read", "[io][file][large]") {
   const test::TemporaryDirectory folder;
   const std::string member = gzip(std::string(1 << 20, 'x'));
   std::string packed;

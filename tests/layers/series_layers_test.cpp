@@ -106,7 +106,7 @@ TEST_CASE("the cells' quotient for tanh holds over the whole line", "[layers][se
   constexpr Index n = 2001;
   test::with_each_instruction_set([&] {
     lvq::Matrix<float> gates(1, 4 * n), state(1, n), output(1, n);
-    for (Index i = 0; i < 4 * n; ++i) gates(i) = std::sinh(static_cast<float>(i % n - n / 2) / 150);
+    for (Index i = 0; i < 4 * n; ++i) gates(i) = std::sinh(static_cast<float>(2 * (i % n) - n) / 300);
     const lvq::Matrix<float> x = gates;
     lvq::kernel::dispatch([&](auto cpu) {
       lstm_forward(cpu, lvq::kernel::CellStep<float>{gates, {}, state, output});

@@ -42,7 +42,7 @@ TEST_CASE("every reasoning form and detection passes the gradient check", "[cbc]
 }
 
 TEST_CASE("the worst case passes the gradient check", "[cbc]") {
-  for (const std::size_t whole : {0, 1}) {
+  for (const std::size_t whole : {0U, 1U}) {
     check_gradients<Gaussian>({.structure = structures()[whole],
                                .detection = {.learn_sigma = true},
                                .squashing = {100},

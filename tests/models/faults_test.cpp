@@ -46,7 +46,7 @@ TEST_CASE("a prototype that never wins stays where it is", "[faults]") {
   CHECK(model.prototypes()(1, 0) == Approx(500));
 }
 
-TEST_CASE("any int labels, and 346 classes", "[faults]") {
+TEST_CASE("any int labels, and 346 classes", "[faults][large]") {
   auto data = test::blobs(40, 4, 2, 5);
   for (int& label : data.y) label = label == 0 ? -1 : std::numeric_limits<int>::max();
   survives(data.x, data.y, 1, 1);

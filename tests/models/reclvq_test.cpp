@@ -51,7 +51,7 @@ TEMPLATE_TEST_CASE("RecLVQ learns sequences of mixed lengths", "[reclvq]", model
   CHECK(test::difference(model.embed(model.prototypes()), model.latent_prototypes()) < 1e-5);
 }
 
-TEST_CASE("a sequence gets the same distances alone and beside one of 10,000 steps", "[reclvq]") {
+TEST_CASE("a sequence gets the same distances alone and beside one of 10,000 steps", "[reclvq][large]") {
   auto data = test::waves(20);
   models::EuclideanRecLvq model(
       {.encoder = {.units = 4, .readout = GENERATE(Readout::last_state, Readout::mean)},

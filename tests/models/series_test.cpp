@@ -168,7 +168,7 @@ TEST_CASE("series are not stretched where the pitch tells the class", "[series]"
   CHECK((found.stretch == 0 && found.slide > 0));
 }
 
-TEST_CASE("auto keeps the filters on series, unless a rival is clearly better", "[series][catalog]") {
+TEST_CASE("auto keeps the filters on series, unless a rival is clearly better", "[series][catalog][large]") {
   const auto data = test::motifs(12, 20);
   const lvq::Trained<float> usual = lvq::Recipe<float>("auto").fit(data.x, data.y);
   CHECK(dynamic_cast<const Model&>(*usual.model).encoder().kind == EncoderKind::filters);

@@ -6,7 +6,7 @@ namespace loop_test {
 
 using lvq::Index, lvq::Matrix;
 
-TEST_CASE("the same seed gives the same bits with any number of threads", "[training][threads]") {
+TEST_CASE("the same seed gives the same bits with any number of threads", "[training][threads][large]") {
   const test::PretendCores cores(16);
   const auto data = test::blobs(260, 300, 3, 0.2);
   const auto images = test::strokes(30, {12, 12, 1});

@@ -7,7 +7,7 @@ namespace refusals_test {
 using lvq::Index;
 
 TEST_CASE("a fit that ends well above its start has diverged, and leaves the model as it was",
-          "[training][faults]") {
+          "[training][faults][large]") {
   const auto data = test::blobs(90, 5);
   for (const auto& model : test::vector_models<float>()) {
     CAPTURE(model->kind());

@@ -4,7 +4,7 @@ namespace scaling_test {
 
 using lvq::Matrix;
 
-TEST_CASE("units do not matter, and prototypes come back in them", "[training]") {
+TEST_CASE("units do not matter, and prototypes come back in them", "[training][large]") {
   const auto data = test::blobs(200, 5, 3, 1);
   using Change = std::pair<float, float>;
   const auto [factor, shift] = GENERATE(Change{1e-6F, 0}, Change{1e6F, 0}, Change{1, 1e4F});

@@ -28,7 +28,7 @@ std::unique_ptr<lvq::Model<float>> fitted(const std::string& name, const lvq::To
 }
 
 TEST_CASE("training does not end worse than its start, on wide data or with wrong labels",
-          "[tables][faults]") {
+          "[tables][faults][large]") {
   const bool wide = GENERATE(true, false);
   const std::string name = GENERATE("gmlvq", "local-gmlvq", "gtlvq");
   CAPTURE(wide, name);

@@ -34,7 +34,8 @@ class ConvolutionEncoder {
   /// Dilations grow geometrically, to a sixteenth of the span. Allocates no weights.
   void configure(const Options& given, Index channels, Index /*classes*/) {
     const Options options = resolved(given, {.median = 1});
-    const double widest = std::max(2.0, static_cast<double>(*options.span / *options.stride) / 16);
+    const Index steps = *options.span / *options.stride;
+    const double widest = std::max(2.0, static_cast<double>(steps) / 16);
     List<Index> dilations;
     for (Index i = 1; i < *options.layers; ++i) {
       const double share = static_cast<double>(i) / static_cast<double>(*options.layers - 1);

@@ -3,6 +3,8 @@
 // A stack of layers over images, one per contiguous row: CBC's extractor. Without layers it is the identity.
 // Without dense layers it takes images of any size, which lets patches pass through it too.
 
+#include <array>
+
 #include "lvq/layers/layer.hpp"
 
 namespace lvq {
@@ -16,7 +18,7 @@ class Network {
   struct Tape {
     List<Pass<T>> passes;
     List<detail::Buffer<T>> outputs;
-    detail::Buffer<T> gradients[2];
+    std::array<detail::Buffer<T>, 2> gradients;
   };
 
   /// Refuses layers that cannot work on this input. Allocates no weights.
