@@ -1,0 +1,2 @@
+#define LVQ_INSTANCE template
+#include "double_models.hpp"
