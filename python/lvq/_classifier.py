@@ -5,7 +5,7 @@ import os
 import types
 import warnings
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -40,7 +40,7 @@ class Fitted(NamedTuple):
     @staticmethod
     def of(model: _core.Model, sources: list[int]) -> "Fitted":
         facts = model.facts()
-        series = facts.series or "series" in model.notes or (None if model.recipe()[0] == "auto" else False)
+        series = facts.series or "series" in model.notes or (None if facts.chosen_by == "auto" else False)
         layout = Layout(model.is_double, bool(facts.feature_names), facts.image, series, series is not False, False)
         return Fitted(model, facts.classes, facts.feature_names, facts.features, sources, layout)
 
@@ -63,7 +63,8 @@ class _IfProbabilities:
         if model is None:
             return self.method  # type: ignore[return-value]
         fitted = model.__dict__.get("_fitted")
-        if not (fitted.model.has_probabilities() if fitted else model.calibrate is not False):
+        expected = model._name != "reclvq" if model.calibrate is None else model.calibrate
+        if not (fitted.model.has_probabilities() if fitted else expected):
             raise AttributeError("the model has no probabilities: train it with calibrate=True")
         return types.MethodType(self.method, model)
 
@@ -150,6 +151,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = bool(self.gaps)
         tags.input_tags.three_d_array = True
+        # On scikit-learn's blobs in a plane, GTLVQ's prototypes are lines that cross, and a series has two steps.
+        tags.classifier_tags.poor_score = self._name in ("gtlvq", "reclvq")
         return tags
 
     def _repr_html_inner(self) -> str:
@@ -201,7 +204,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         elif reading:
             raise _core.OptionError(f"`{next(iter(reading))}` names columns, so X must be a data frame")
         else:
-            image = [int(side) for side in np.ravel(self.image)] if self.image is not None else []
+            image = [int(side) for side in cast(list[float], self._settings().get("image", []))]
             channels = getattr(self, "channels", None) is not None
             kind = self._name == "reclvq" or channels or (None if self._name == "auto" else False)
             gaps = bool(self.gaps) or frame is not None
@@ -259,9 +262,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 )
         if found is not None and codes is not None:
             names = dict(zip(self.classes_, state.names, strict=True))
-            if known and (unknown := [label for label in found.tolist() if name_of(label) not in state.names]):
-                raise _core.DataError(f"y holds {unknown[0]!r}, which is none of the model's classes")
-            data.set_labels(codes, [names.get(label, name_of(label)) for label in found])
+            given = [names[label] if label in names else name_of(label) for label in found]
+            if known and (unknown := set(given).difference(state.names)):
+                raise _core.DataError(f"y holds {min(unknown)!r}, which is none of the model's classes")
+            data.set_labels(codes, given)
         if groups is not None:
             data.set_groups(numbered(groups, "groups")[1], state.model.facts().grouped_by or "groups", bool(self.gaps))
         return data

@@ -26,6 +26,7 @@ class Data:
     def set_groups(self, groups: _Codes, name: str, gaps: bool, /) -> None: ...
 
 class Facts:
+    chosen_by: str
     grouped_by: str
     classes: list[str]
     feature_names: list[str]

@@ -1,5 +1,6 @@
 """Labels of any type, and the texts by which the library knows them."""
 
+import contextlib
 import warnings
 from typing import Any
 
@@ -62,13 +63,13 @@ def classes_from(names: list[str], dtype: str | None = None) -> NDArray[Any]:
     """A file's classes, in the type that was noted there, or else in that which their spelling shows."""
     if names == ["False", "True"] and dtype in (None, "bool"):
         return np.array([False, True])
-    try:
-        if dtype in (None, "int64"):
-            whole = np.array([int(name) for name in names], np.int64)
-            return whole if [str(number) for number in whole] == names else np.array(names)
-        return np.array(names).astype(dtype)
-    except (ValueError, TypeError, OverflowError):
-        return np.array(names)
+    texts = np.array(names)
+    for kind in [dtype] if dtype else ["int64", "float64"]:
+        with contextlib.suppress(ValueError, TypeError, OverflowError):
+            classes = texts.astype(kind)
+            if dtype or ([str(label) for label in classes] == names and np.isfinite(classes).all()):
+                return classes
+    return texts
 
 
 def type_note(classes: NDArray[Any], names: list[str]) -> str | None:

@@ -137,10 +137,15 @@ inline void bind_data(nb::module_& module) {
            [](Data& data, const Vector<int>& codes, std::vector<std::string> names) {
              data.y = {copy_of(codes), std::move(names)};
            })
-      .def("set_groups", [](Data& data, const Vector<int>& groups, const std::string& name) {
-        lvq::DataFacts& facts = std::visit([](auto& set) -> lvq::DataFacts& { return set; }, data.set);
-        facts.groups = copy_of(groups);
-        facts.grouped_by = name;
+      .def("set_groups", [](Data& data, const Vector<int>& groups, const std::string& name, bool gaps) {
+        std::visit(
+            [&]<class T>(lvq::Dataset<T>& set) {
+              // Groups make it a Dataset, in which NaN would pass for a gap.
+              if (data.bare) lvq::detail::row_hashes(data.samples<T>(), gaps);
+              set.groups = copy_of(groups);
+              set.grouped_by = name;
+            },
+            data.set);
         data.bare = false;
       });
   module.def(

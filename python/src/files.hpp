@@ -38,6 +38,14 @@ inline void add_differences(Settings& settings, std::vector<lvq::OptionInfo> own
   }
 }
 
+template <class T>
+lvq::Fields extractor_of(lvq::Model<T>& model) {
+  lvq::Fields fields;
+  model.option_fields(lvq::Archive::writing(fields));
+  std::erase_if(fields, [](const auto& field) { return !field.first.starts_with("extractor."); });
+  return fields;
+}
+
 /// The catalog's name, and the settings as far as the model remembers them.
 template <class T>
 std::pair<std::string, Settings> recipe_of(const lvq::Model<T>& model) {
@@ -49,9 +57,8 @@ std::pair<std::string, Settings> recipe_of(const lvq::Model<T>& model) {
     return all;
   };
   Settings settings;
-  const lvq::Parameters<T> parameters = model.clone()->parameters();
-  const bool cnn = std::any_of(parameters.begin(), parameters.end(),
-                               [](const lvq::Parameter<T>& p) { return p.name.starts_with("extractor."); });
+  const bool cnn =
+      extractor_of(*model.clone()) == extractor_of(*lvq::make_model<T>("cbc", {{"cnn", 1.0}}, {32, 32}));
   const std::string name(lvq::model_name<T>(model.kind()));
   for (const lvq::detail::Variant<T>& variant : lvq::detail::variants<T>()) {
     const auto usual = variant.make(model.description().image, cnn);

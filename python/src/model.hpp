@@ -16,7 +16,7 @@ struct FitCall {
   lvq::FitOptions base;
 };
 
-/// With `classes`, the data are a first chunk. Gives the model and the account of its data.
+/// Gives the model, and what the reader remarked on the data.
 template <class T>
 std::pair<std::unique_ptr<Model>, std::vector<std::string>> fit(const FitCall& call, const Data& data,
                                                                 bool chunk) {
@@ -83,7 +83,7 @@ lvq::Matrix<double> projected(const lvq::Model<T>& model, const lvq::Samples<T>&
 
 /// All that Python asks of a model again and again. A chunk changes none of it.
 struct Facts {
-  std::string kind, grouped_by;
+  std::string chosen_by, grouped_by;
   List<std::string> classes, feature_names;
   List<List<std::string>> levels;
   List<Index> image;
@@ -92,7 +92,7 @@ struct Facts {
 
   template <class T>
   explicit Facts(const lvq::Model<T>& model)
-      : kind(model.kind()),
+      : chosen_by(model.provenance().chosen_by),
         grouped_by(model.provenance().grouped_by.value_or("")),
         classes(model.class_names()),
         feature_names(model.description().feature_names),
@@ -176,7 +176,7 @@ inline void bind_model(nb::module_& module, nb::class_<Model>& type) {
   bind_method(type, "projected", [](const auto& own, const auto& x) { return projected(own, x); });
 
   nb::class_<Facts>(module, "Facts")
-      .def_ro("kind", &Facts::kind)
+      .def_ro("chosen_by", &Facts::chosen_by)
       .def_ro("grouped_by", &Facts::grouped_by)
       .def_ro("classes", &Facts::classes)
       .def_ro("feature_names", &Facts::feature_names)

@@ -69,8 +69,12 @@ nb::object respelled(std::string_view text) {
     for (const auto& [name, own] : all_options()) options.insert(options.end(), own.begin(), own.end());
     return options;
   }();
-  return text_of(
-      lvq::respell(text, known, [](const std::string& flag) { return '`' + keyword_of(flag) + '`'; }));
+  std::string own =
+      lvq::respell(text, known, [](const std::string& flag) { return '`' + keyword_of(flag) + '`'; });
+  constexpr std::string_view advice = "pass a Dataset with its levels";
+  if (own.ends_with(advice))
+    own.replace(own.size() - advice.size(), advice.size(), "pass a data frame with named columns");
+  return text_of(own);
 }
 
 }  // namespace binding

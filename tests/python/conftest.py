@@ -10,6 +10,10 @@ import pandas as pd
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="runs check_estimator with the default epochs")
+
+
 @pytest.fixture
 def program(tmp_path):
     def run(*arguments):

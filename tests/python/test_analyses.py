@@ -1,3 +1,4 @@
+import html
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -101,7 +102,7 @@ def test_notebooks_show_text_as_text(blobs, tmp_path):
     assert (tmp_path / "r.html").read_text() == report.html
     assert "cross-validation" in report.html
     for page in (report.html, report._repr_html_(), model._repr_html_(), model._repr_mimebundle_()["text/html"]):
-        assert "lt;script" in page
+        assert "<script>a" in html.unescape(html.unescape(page))
         assert "<script>a" not in page
         assert "<b>x" not in page
 

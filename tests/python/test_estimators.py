@@ -16,9 +16,10 @@ TITLES = ["GLVQ", "GRLVQ", "GMLVQ", "LocalGMLVQ", "GTLVQ", "RestrictedGTLVQ", "C
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("title", TITLES)
-def test_check_estimator(title):
+def test_check_estimator(title, pytestconfig):
     excused = {"check_sample_weight_equivalence_on_dense_data": "batches of repeated rows are other batches"}
-    results = check_estimator(getattr(lvq, title)(n_jobs=1), expected_failed_checks=excused, on_fail=None)
+    model = getattr(lvq, title)(n_jobs=1, epochs=None if pytestconfig.getoption("--full") else 40)
+    results = check_estimator(model, expected_failed_checks=excused, on_fail=None)
     assert len(results) > 50
     assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
 

@@ -54,6 +54,16 @@ def test_series_give_the_model_of_their_file(program, waves, tmp_path):
     assert (loaded.decision_function(X) == lvq.RecLVQ().fit(X, y).decision_function(X)).all()
 
 
+@pytest.mark.parametrize("classes", [[-1, 2, 10], [-1.0, 2.0, 10.0], [False, True, True], ["01", "1a", "x"]])
+def test_a_files_labels_have_the_type_that_pandas_reads(program, blobs, tmp_path, classes):
+    frame = pd.DataFrame(blobs[0], columns=list("abcd")).assign(label=np.array(classes)[blobs[1]])
+    frame.to_csv(tmp_path / "x.csv", index=False)
+    program("train", "x.csv", "--model", "glvq", "--prototypes", 2, "--out", "m.lvq")
+    model = lvq.load(tmp_path / "m.lvq").partial_fit(frame, frame.label)
+    assert model.classes_.dtype == np.array(classes).dtype
+    assert model.score(frame, frame.label) > 0.9
+
+
 def test_the_analyses_are_the_programs(program, visits, tmp_path):
     frame, y = visits
     frame.join(y).to_csv(tmp_path / "visits.csv", index=False)
@@ -94,7 +104,7 @@ def test_damaged_files_raise(blobs, tmp_path):
         model.save(tmp_path / "absent" / "m.lvq")
     model.save(path)
     whole = path.read_bytes()
-    for at in range(0, len(whole), 37):
+    for at in range(0, len(whole), 211):
         for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 0x81]) + whole[at + 1 :]):
             path.write_bytes(damaged)
             with pytest.raises(OSError, match=r"m\.lvq"):

@@ -82,6 +82,8 @@ def test_a_frames_columns_go_by_name(visits):
     assert model.score(frame.assign(ward="never seen"), y) > 0.85
     with pytest.raises(lvq.DataError, match="'age', which the model needs, is missing"):
         model.predict(frame.drop(columns="age"))
+    with pytest.raises(lvq.DataError, match="pass a data frame"):
+        model.predict(np.zeros((1, 6)))
 
 
 def test_the_columns_roles_can_be_stated(visits):
@@ -102,10 +104,10 @@ def test_a_row_number_is_no_feature(blobs):
     ("change", "message"),
     [
         (lambda f: f.assign(age=f.age.astype(object).mask(f.index == 5, "7o")), r"row 5, column 2 \('age'\)"),
-        (lambda f: f.assign(age=f.age.mask(f.index == 5, np.inf)), "row 5, column 'age'"),
+        (lambda f: f.assign(age=f.age.mask(f.index == 99, np.inf)), "row 99, column 'age'"),
         (lambda f: f.rename(columns={"ward": "age"}), "same name"),
         (lambda f: f[:100], "100 samples but 160 labels"),
-        (lambda f: f[[]], "empty"),
+        (lambda f: f[:0], "empty"),
     ],
 )
 def test_bad_frames_are_named(visits, change, message):
@@ -120,6 +122,7 @@ def test_bad_frames_are_named(visits, change, message):
         np.array([1, 2, 200], np.uint8),
         np.array([1.0, 2.0, 10.0]),
         np.array(["1", "10", "2"]),
+        np.array(["1.0", "2.5", "3.0"]),
         np.array(["", "NA", "a=b"]),
         np.array([b"a", b"b", b"c"]),
         np.array(["2020-01-01", "2021-01-01", "2022-01-01"], "datetime64[D]"),
