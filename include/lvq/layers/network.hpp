@@ -125,7 +125,7 @@ class Network {
       Pass<T>& pass = tape.passes[i];
       View<T> dx = stages_[i]->in_place() ? dy : View<T>();
       if (dx.empty() && (i > last || input_wanted))
-        dx = tape.gradients[spare ^= 1].shape(dy.rows, pass.shape.size());
+        dx = tape.gradients.data()[spare ^= 1].shape(dy.rows, pass.shape.size());
       stages_[i]->backward(pass, dy, dx, gradients);
       dy = dx;
     }
