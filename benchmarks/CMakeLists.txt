@@ -10,6 +10,7 @@ endfunction()
 
 lvq_add_benchmark(lvq_benchmarks lvq-benchmarks kernel.cpp models.cpp limits.cpp)
 target_link_libraries(lvq_benchmarks PRIVATE benchmark::benchmark_main)
+lvq_add_benchmark(lvq_corners lvq-corners corners.cpp)
 lvq_add_benchmark(lvq_coverage lvq-coverage coverage.cpp)
 lvq_add_benchmark(lvq_faithfulness lvq-faithfulness faithfulness.cpp)
 lvq_add_benchmark(lvq_series_benchmark lvq-series-timer series_timer.cpp)

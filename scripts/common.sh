@@ -33,3 +33,10 @@ python_environment() {
   [[ -x $folder/bin/pip ]] || python3 -m venv "$folder"
   "$folder/bin/pip" install -q --disable-pip-version-check -r "$1"
 }
+
+# The same, and then this checkout's wheel.
+environment_with_lvq() {
+  python_environment "$1" "$2"
+  scripts/wheel build
+  "$2/bin/pip" install -q --disable-pip-version-check --force-reinstall --no-deps build/dist/*.whl
+}

@@ -9,11 +9,13 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 from typing import Any
 
+from markdown_table import print_table, rounded
+
 CASES = ["glvq-1", "glvq-128", "gmlvq-1", "local-gmlvq-1", "gtlvq-1", "gtlvq-10", "cbc-cnn", "reclvq"]
-PEERS = {"pytorch": "PyTorch", "prototorch": "ProtoTorch", "sklvq": "sklvq"}
+PEERS = {"python": "lvq from Python", "pytorch": "PyTorch", "prototorch": "ProtoTorch", "sklvq": "sklvq"}
 ACCURACIES = {"glvq": 0.88, "gmlvq": 0.91}
 PATIENCE = 60  # seconds for one attempt at an accuracy
 # Lets the peers keep freed memory, which spares their large temporaries a page fault at each step.
@@ -77,16 +79,6 @@ class Bench:
         return f"{100 * reached:.1f} % after {time.perf_counter() - start:.0f} s"
 
 
-def rounded(value: float) -> str:
-    return f"{float(f'{value:.3g}'):,.10g}"
-
-
-def table(header: list[str], rows: list[list[str]]) -> None:
-    for row in [header, ["---"] * len(header), *rows]:
-        print("|", " | ".join(row), "|")
-    print(flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the build's bin folder")
@@ -98,12 +90,13 @@ def main() -> None:
     kernels = [bench.ours("^(peak|product)/") for _ in range(args.rounds)]
     flops = {name: median(run[name] for run in kernels) / 1e9 for name in kernels[0]}
     sets = [(name[5:], flops[name], flops["product/" + name[5:]]) for name in flops if name.startswith("peak/")]
-    table(
+    print_table(
         ["Instruction set", "Peak, GFLOP/s", "Product", "Share"],
         [[name, rounded(peak), rounded(ours), f"{100 * ours / peak:.0f} %"] for name, peak, ours in sets],
     )
 
     rows: dict[str, list[list[str]]] = {"train": [], "predict": []}
+    leads: dict[str, list[float]] = {"train": [], "predict": []}  # over PyTorch
     for case in CASES:
         runs: dict[str, list[dict[str, float]]] = {who: [] for who in ["lvq", *PEERS]}
         for turn in range(args.rounds):
@@ -113,6 +106,7 @@ def main() -> None:
         for task, lines in rows.items():
             ours, *others = (median(r[task] for r in results) if results else None for results in runs.values())
             assert ours is not None
+            leads[task].append(ours / median(r[task] for r in runs["pytorch"]))
             lines.append(
                 [
                     case,
@@ -121,9 +115,10 @@ def main() -> None:
                 ]
             )
     for task, lines in rows.items():
-        table([f"{task.capitalize()}, samples/s", "lvq", *PEERS.values()], lines)
+        lines.append(["Geometric mean", "", "", f"{geometric_mean(leads[task]):.1f}x", "", ""])
+        print_table([f"{task.capitalize()}, samples/s", "lvq", *PEERS.values()], lines)
 
-    table(
+    print_table(
         ["Time to accuracy", "lvq", *PEERS.values()],
         [
             [f"{model}-1, {100 * wanted:.0f} %", *(bench.time_to(who, model, wanted) for who in ["lvq", *PEERS])]

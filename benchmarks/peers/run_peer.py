@@ -13,6 +13,7 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -115,6 +116,22 @@ def sklvq_peer(name: str, count: int, x: Array, y: Array, epochs: int | None) ->
     )
 
 
+def lvq_peer(name: str, count: int, x: Array, y: Array, epochs: int | None) -> Peer | None:
+    """The vector models through our own package. A call is a whole `fit`, of five epochs as in C++."""
+    import lvq
+
+    makers: dict[str, Callable[..., Any]] = {
+        "glvq": lvq.GLVQ,
+        "gmlvq": lvq.GMLVQ,
+        "local-gmlvq": partial(lvq.LocalGMLVQ, rank=32),
+        "gtlvq": partial(lvq.GTLVQ, tangents=12),
+    }
+    if name not in makers:
+        return None
+    model = makers[name](prototypes=count, epochs=epochs or 5, batch_size=BATCH)
+    return Peer(lambda *_: model.fit(x, y), model.predict, len(x) * (epochs or 5), len(x) - 1)
+
+
 def rate(work: Callable[[], object], samples: int) -> float:
     """After one call to warm up."""
     work()
@@ -127,7 +144,7 @@ def rate(work: Callable[[], object], samples: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", choices=["pytorch", "prototorch", "sklvq"])
+    parser.add_argument("peer", choices=["python", "pytorch", "prototorch", "sklvq"])
     parser.add_argument("case", help="such as glvq-128 or cbc-cnn")
     parser.add_argument("data", type=Path)
     parser.add_argument("--epochs", type=int)
@@ -135,9 +152,10 @@ def main() -> None:
     name, _, suffix = args.case.rpartition("-")
     name, count = name or suffix, int(suffix) if suffix.isdigit() else 1
     x, y = mnist(args.data, "train")
+    whole_fits = {"python": lvq_peer, "sklvq": sklvq_peer}
     peer = (
-        sklvq_peer(name, count, x, y, args.epochs)
-        if args.peer == "sklvq"
+        whole_fits[args.peer](name, count, x, y, args.epochs)
+        if args.peer in whole_fits
         else torch_peer(name, count, x, y, args.peer == "prototorch")
     )
     random = np.random.default_rng(0)
@@ -148,7 +166,7 @@ def main() -> None:
         predict = rate(lambda: peer.predict(x[random.integers(len(x) - peer.block) :][: peer.block]), peer.block)
         print(json.dumps({"train": train, "predict": predict}))
     else:
-        order = np.concatenate([random.permutation(len(x)) for _ in range(1 if args.peer == "sklvq" else args.epochs)])
+        order = np.concatenate([random.permutation(len(x)) for _ in range(1 if args.peer in whole_fits else args.epochs)])
         for first in range(0, len(order), peer.rows_per_call):
             peer.train(order[first : first + peer.rows_per_call], (1 + math.cos(math.pi * first / len(order))) / 2)
         x, y = mnist(args.data, "t10k")

@@ -86,9 +86,14 @@ inline Json toy(const Context& context, lvq::ToyData<float> (*generate)(lvq::Ind
   models::Glvq glvq({.prototypes_per_class = points});
   models::LocalGmlvq local({.prototype_counts = sets});
   models::RestrictedGtlvq restricted({.dissimilarity = {.tangents = 1}, .prototype_counts = sets});
-  return {{"accuracy", task.fit_and_score(restricted, options)},
-          {"glvq", task.fit_and_score(glvq, options)},
-          {"local-gmlvq", task.fit_and_score(local, options)}};
+  Json result = over_seeds(8, [&](std::uint64_t seed) {
+    lvq::FitOptions seeded = options;
+    seeded.seed = seed;
+    return task.fit_and_score(restricted, seeded);
+  });
+  result.update(
+      {{"glvq", task.fit_and_score(glvq, options)}, {"local-gmlvq", task.fit_and_score(local, options)}});
+  return result;
 }
 
 inline std::vector<Experiment> vector_experiments() {

@@ -4,6 +4,7 @@
 
 #include "lvq/core/parallel.hpp"
 #include "support/data.hpp"
+#include "support/files.hpp"
 
 #if defined(__linux__)
 #include <sched.h>
@@ -33,6 +34,19 @@ Index threads_in(Index expected, lvq::FunctionRef<void(lvq::FunctionRef<void()>)
 Index threads_in_a_loop(Index expected) {
   return threads_in(expected,
                     [](auto chunk) { lvq::detail::parallel_for(32, 1, [&](Index, Index) { chunk(); }); });
+}
+
+TEST_CASE("the tightest quota of a control group and its ancestors counts", "[faults]") {
+  const test::TemporaryDirectory root;
+  for (const char* folder : {"pod/job", "cpu/old"}) std::filesystem::create_directories(root.path() / folder);
+  root.write("pod/cpu.max", "150000 100000\n");
+  root.write("pod/job/cpu.max", "max 100000\n");
+  root.write("cpu/old/cpu.cfs_quota_us", "300000\n");
+  root.write("cpu/old/cpu.cfs_period_us", "100000\n");
+  const auto quota = [&](const char* groups) { return lvq::detail::cpu_quota(groups, root.path().string()); };
+  CHECK(quota("0::/pod/job\n") == 1.5);
+  CHECK(quota("5:memory:/pod\n4:cpu,cpuacct:/old\n") == 3);
+  CHECK(quota("0::/\n") == 0);
 }
 
 TEST_CASE("as many threads run as the cores and the limit allow", "[core][threads]") {

@@ -28,7 +28,8 @@ def test_python_opens_a_model_and_can_predict_with_it(lvq, table):
 @pytest.mark.parametrize("model", sorted(FIXTURES.glob("*/*.lvq")), ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_files_of_every_released_format_still_open(lvq, model):
     labels = model.with_suffix(".csv").read_text().split()[1:]
-    found = lvq("predict", model, model.parent / "samples.npy", "--margin").split()[1:]
+    data = "table.txt" if model.name.startswith("table-") else "samples.npy"
+    found = lvq("predict", model, model.parent / data, "--margin").split()[1:]
     assert len(found) == len(labels) > 0
     for now, then in zip(found, labels, strict=True):
         assert now.split(",")[0] == then.split(",")[0]
@@ -40,4 +41,4 @@ def test_there_is_a_fixture_of_each_kind():
     for path in FIXTURES.glob("*/*.lvq"):
         with safe_open(path, "numpy") as file:
             kinds.add(json.loads(file.metadata()["fields"])["kind"])
-    assert len(kinds) == 12
+    assert len(kinds) == 13
