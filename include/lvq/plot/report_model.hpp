@@ -51,7 +51,7 @@ void write_reliance(Page& page, const Subject<T>& subject, const std::optional<C
     for (const Index i : model.description().image.empty() ? subject.examples(3) : List<Index>()) {
       figures.push_back(series_explanation(*series, explain_series(*series, subject.x[i])));
       figures.back().title =
-          concat("Sample ", i + 1, ", ", subject.verdict(i), ": the stretches that decided");
+          concat("What decided sample ", i + 1, " (", subject.verdict(i), ")");
     }
   }
   page.figures(figures);
