@@ -62,10 +62,10 @@ inline nb::dict explain(const Model& model, const Data& data, const Settings& fl
   add("margin", [](Row row) { return nb::cast(row.margin); });
   if (rows[0].prototype) add("prototype", [](Row row) { return nb::cast(row.prototype); });
   if (series) {
-    add("stretches", [](Row row) -> nb::object {
+    add("stretches", [](Row row) {
       nb::list all;
       for (const lvq::Stretch& s : row.stretches) all.append(nb::make_tuple(s.begin, s.end, s.share));
-      return std::move(all);
+      return nb::borrow(all);
     });
     return table;
   }
