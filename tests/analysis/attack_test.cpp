@@ -28,7 +28,8 @@ TEST_CASE("every attack fools a CBC inside the box, and reports the size of its 
   CHECK(found.beaten() == 0);
 }
 
-TEST_CASE("no attack beats a CBC's certificate, which training for a radius lengthens", "[certificates][cbc]") {
+TEST_CASE("no attack beats a CBC's certificate, which training for a radius lengthens",
+          "[certificates][cbc]") {
   const std::string detection = GENERATE("cosine", "gaussian");
   const auto data = test::strokes(8, {5, 5, 1});
   const auto median_radius = [&](lvq::Settings settings, Norm norm) {
@@ -85,7 +86,7 @@ TEST_CASE("the boundary margin of a curved boundary is the exact radius", "[marg
   CHECK(exact > 0.8 * right);
 }
 
-TEST_CASE("`robust` trains each family for its radius", "[certificates][catalog]") {
+TEST_CASE("`robust` trains each family for its radius", "[certificates][catalog][large]") {
   // One column tells the classes apart without error, but only by a hair.
   auto data = test::blobs(200, 4, 2, 0);
   for (Index i = 0; i < 200; ++i) {
