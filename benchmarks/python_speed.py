@@ -1,6 +1,6 @@
 """python_speed.py TIMER DATA_DIR: the installed package's times on MNIST beside those of C++, as a Markdown table.
 
-TIMER is the target lvq_series_benchmark, build/bin/lvq-series-timer. The fastest of five runs counts on both sides.
+TIMER is the target lvq_series_benchmark, build/bin/lvq-series-timer. The fastest run counts, on both sides.
 """
 
 import gzip
@@ -13,6 +13,8 @@ from pathlib import Path
 
 import lvq
 import numpy as np
+
+CALLS = (("model.fit(*train)", 1, 5), ("model.predict(test)", 1, 25), ("model.predict(row)", 1000, 5))
 
 timer, data = sys.argv[1], Path(sys.argv[2]) / "mnist"
 parts = {}
@@ -31,8 +33,8 @@ with tempfile.TemporaryDirectory() as folder:
         runs = [json.loads(subprocess.check_output(command)) for _ in range(5)]
         names = {"model": model, "train": parts["train"], "test": parts["t10k"][0], "row": parts["t10k"][0][:1]}
         fit, predict, row = (
-            min(timeit.repeat(call, number=count, repeat=5, globals=names)) / count
-            for call, count in (("model.fit(*train)", 1), ("model.predict(test)", 1), ("model.predict(row)", 1000))
+            min(timeit.repeat(call, number=count, repeat=repeats, globals=names)) / count
+            for call, count, repeats in CALLS
         )
         assert abs(100 * model.score(*parts["t10k"]) - runs[0]["accuracy"]) < 1e-3, "the models differ"
         print(

@@ -80,6 +80,7 @@ std::pair<std::string, Settings> recipe_of(const lvq::Model<T>& model) {
   };
   const auto add = [&](const char* flag, const std::map<int, double>& values) {
     std::vector<std::string> entries;
+    entries.reserve(values.size());
     for (const auto& [label, value] : values)
       entries.push_back(name_of(label) + '=' + lvq::io::detail::number_text(value));
     if (!entries.empty()) settings[flag] = entries;

@@ -3,6 +3,7 @@
 // The two objects that Python holds: data and a fitted model, each in float or in double.
 
 #include <shared_mutex>
+#include <utility>
 
 #include "conversions.hpp"
 #include "double_models.hpp"
@@ -29,7 +30,7 @@ struct Data {
   /// Also makes sure that images are of the model's shape and range.
   template <class T>
   lvq::Samples<T> samples_for(const lvq::Model<T>& model) const {
-    const lvq::Samples<T> x = samples<T>();
+    lvq::Samples<T> x = samples<T>();
     const lvq::ImageShape &given = std::get<lvq::Dataset<T>>(set).image, &own = model.description().image;
     lvq::require<lvq::DataError>(given.empty() || own.empty() || given == own, "X holds images of ", given,
                                  ", but the model takes ", own);
@@ -90,6 +91,7 @@ class Model {
 
 /// Python knows a class by its position.
 inline std::vector<int> positions_of(const List<int>& all, std::vector<int> labels) {
+  if (all.front() == 0 && all.back() == all.size() - 1) return labels;
   for (int& label : labels) label = static_cast<int>(lvq::detail::find_class(all, label));
   return labels;
 }
