@@ -103,7 +103,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @_IfProbabilities
     def predict_proba(self, X: Samples) -> NDArray[np.float64]:
-        """A column for each of `classes_`. Models of tables have them by default, and others with calibrate=True."""
+        """A column for each of `classes_`. Models of tables have them by default, and all with calibrate=True."""
         return self._state.model.probabilities(self._data(X), threads_for(self.n_jobs))
 
     def decision_function(self, X: Samples) -> NDArray[np.float64]:
