@@ -166,7 +166,9 @@ def main() -> None:
         predict = rate(lambda: peer.predict(x[random.integers(len(x) - peer.block) :][: peer.block]), peer.block)
         print(json.dumps({"train": train, "predict": predict}))
     else:
-        order = np.concatenate([random.permutation(len(x)) for _ in range(1 if args.peer in whole_fits else args.epochs)])
+        order = np.concatenate(
+            [random.permutation(len(x)) for _ in range(1 if args.peer in whole_fits else args.epochs)]
+        )
         for first in range(0, len(order), peer.rows_per_call):
             peer.train(order[first : first + peer.rows_per_call], (1 + math.cos(math.pi * first / len(order))) / 2)
         x, y = mnist(args.data, "t10k")

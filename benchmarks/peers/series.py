@@ -68,7 +68,8 @@ def pulses(scratch: Path, classes: int) -> list[Path]:
 
     for name, count in (("train", 100), ("test", 200)):
         y = np.arange(count) % classes
-        save_to_ts_file(np.array([series(c) for c in y.tolist()]), y, "classification", str(scratch), name)
+        x = np.array([series(c) for c in y.tolist()])
+        save_to_ts_file(x, y, label_type="classification", path=str(scratch), problem_name=name)
     return [scratch / "train.ts", scratch / "test.ts"]
 
 

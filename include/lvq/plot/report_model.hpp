@@ -50,8 +50,7 @@ void write_reliance(Page& page, const Subject<T>& subject, const std::optional<C
     figures.push_back(latent_space(subject));
     for (const Index i : model.description().image.empty() ? subject.examples(3) : List<Index>()) {
       figures.push_back(series_explanation(*series, explain_series(*series, subject.x[i])));
-      figures.back().title =
-          concat("What decided sample ", i + 1, " (", subject.verdict(i), ")");
+      figures.back().title = concat("What decided sample ", i + 1, " (", subject.verdict(i), ")");
     }
   }
   page.figures(figures);
