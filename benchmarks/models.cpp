@@ -51,11 +51,11 @@ void add_single(const std::string& name) {
   add_model(
       "cbc-cnn",
       lvq::Cbc<lvq::Cosine<float>>({.structure = {.image = {28, 28, 1}}, .extractor = lvq::four_layer_cnn()}),
-      1, 3840);
+      1, 12'800);
   add_model("reclvq",
             lvq::RecLvq<lvq::SquaredEuclidean<float>>(
                 {.encoder = {.units = 64, .layers = 2, .readout = lvq::Readout::last_state}, .channels = 28}),
-            1, 12'800);
+            1);
   add_single<lvq::Glvq<float>>("glvq");
   add_single<lvq::Gmlvq<float>>("gmlvq");
   add_single<lvq::LocalGmlvq<float>>("local-gmlvq");

@@ -84,4 +84,26 @@ TEST_CASE("a bad sequence is named by its number", "[reclvq]") {
   CHECK_THROWS_WITH(models::EuclideanRecLvq().fit(data.x, data.y), contains("sequence 4, step 1, channel 1"));
 }
 
+TEST_CASE("at sizes where the way back runs in 16 bits, its gradients are close to those in double",
+          "[reclvq][large]") {
+  const lvq::Matrix<double> x = lvq::Random(1).normal<double>(30, 48);
+  std::vector<int> y;
+  for (int i = 0; i < x.rows(); ++i) y.push_back(i % 3);
+  const lvq::EncoderOptions encoder = {.units = 64, .layers = 2};
+  lvq::RecLvq<lvq::SquaredEuclidean<double>> exact({.encoder = encoder, .channels = 4});
+  lvq::RecLvq<lvq::SquaredEuclidean<float>> rough({.encoder = encoder, .channels = 4});
+  const lvq::Matrix<float> rounded = x.cast<float>();
+  exact.fit(x, y, {.epochs = 0});
+  rough.fit(rounded, y, {.epochs = 0});
+  auto wanted = lvq::with_gradients(exact.parameters());
+  auto found = lvq::with_gradients(rough.parameters());
+  for (lvq::Index p = 0; p < found.size(); ++p) *found[p].value = wanted[p].value->cast<float>();
+  exact.loss(x, y, &wanted);
+  rough.loss(rounded, y, &found);
+  for (lvq::Index p = 0; p < found.size(); ++p) {
+    CAPTURE(found[p].name);
+    CHECK((found[p].gradient.cast<double>() - wanted[p].gradient).norm() < 3e-3 * wanted[p].gradient.norm());
+  }
+}
+
 }  // namespace reclvq_test

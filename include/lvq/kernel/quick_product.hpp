@@ -13,8 +13,8 @@ namespace lvq::kernel {
 template <class T>
 class QuickPacked {
  public:
-  void pack(const Operand<T>& b) {
-    narrow_ = pays(b.rows, b.cols);
+  void pack(const Operand<T>& b, bool may_narrow = true) {
+    narrow_ = may_narrow && pays(b.rows, b.cols);
     has_exact_ = !narrow_;
     if (!narrow_) return exact_.pack(b);
     if constexpr (sizeof(T) == 4) {

@@ -2,7 +2,7 @@
 
 #include "lvq/core/parameter.hpp"
 #include "lvq/core/random.hpp"
-#include "lvq/kernel/product.hpp"
+#include "lvq/kernel/quick_product.hpp"
 #include "lvq/layers/channels.hpp"
 
 namespace lvq::detail {
@@ -11,7 +11,9 @@ namespace lvq::detail {
 template <class T>
 class Linear {
  public:
-  void configure(Index outputs, Index inputs) {
+  /// With `rough`, the gradients' products may run in 16 bits.
+  void configure(Index outputs, Index inputs, bool rough = false) {
+    rough_ = rough;
     outputs_ = outputs;
     inputs_ = inputs;
   }
@@ -23,7 +25,7 @@ class Linear {
 
   void prepare() {
     forward_.pack(kernel::transposed(weights_));
-    backward_.pack(weights_);
+    backward_.pack(weights_, rough_);
   }
 
   /// y = start + x W'
@@ -34,7 +36,9 @@ class Linear {
   bool learns(GradientViews<T> gradients) const { return !gradients.of(weights_).empty(); }
   /// dW += dy' x
   void add_gradient(ConstView<T> x, ConstView<T> dy, GradientViews<T> gradients) const {
-    if (learns(gradients)) kernel::multiply_add(kernel::transposed(dy), x, gradients.of(weights_));
+    if (!learns(gradients)) return;
+    if (rough_) return kernel::multiply_add_quickly(kernel::transposed(dy), x, gradients.of(weights_));
+    kernel::multiply_add(kernel::transposed(dy), x, gradients.of(weights_));
   }
 
   Parameter<T> parameter(const std::string& name, bool unit_rows = false) {
@@ -58,7 +62,9 @@ class Linear {
  private:
   Index outputs_ = 0, inputs_ = 0;
   Matrix<T> weights_;
-  kernel::Packed<T> forward_, backward_;
+  kernel::Packed<T> forward_;
+  kernel::QuickPacked<T> backward_;
+  bool rough_ = false;
 };
 
 /// A bias's gradient: adds the rows of dy to the one row of `gradient`, if that is wanted.

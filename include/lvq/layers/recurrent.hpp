@@ -25,8 +25,8 @@ class Recurrent {
         units_(units),
         width_((cell == Cell::lstm ? 4 : 3) * units),
         direction_(reverse ? -1 : 1) {
-    input_.configure(width_, inputs);
-    state_.configure(width_, units);
+    input_.configure(width_, inputs, true);
+    state_.configure(width_, units, true);
   }
 
   /// The gate that keeps the old state starts open, so that gradients reach far back.
@@ -115,8 +115,10 @@ class Recurrent {
   /// In pieces that stay in the first-level cache.
   static void add_gradient(const Linear<T>& map, ConstView<T> x, ConstView<T> slopes,
                            GradientViews<T> gradients) {
-    for (Index first = 0; first < x.rows; first += 96) {
-      const Index rows = std::min<Index>(96, x.rows - first);
+    const Index most = kernel::QuickPacked<T>::pays(256, x.cols) ? 256 : 96,
+                piece = ceil_div(x.rows, std::max<Index>(ceil_div(x.rows, most), 1));
+    for (Index first = 0; first < x.rows; first += piece) {
+      const Index rows = std::min(piece, x.rows - first);
       map.add_gradient(x.middle_rows(first, rows), slopes.middle_rows(first, rows), gradients);
     }
   }
