@@ -79,4 +79,21 @@ TEST_CASE("a narrow column does not shorten a radius along a wide one", "[certif
   CHECK((proved.radius[0] > 2990 && proved.radius[0] <= 3000 && proved.exact[0]));
 }
 
+TEST_CASE("a column in huge units does not shorten a radius along one in tiny units",
+          "[certificates][faults]") {
+  Matrix x = lvq::Random(1).normal<float>(60, 2);
+  std::vector<int> y;
+  for (Index i = 0; i < x.rows(); ++i) {
+    y.push_back(static_cast<int>(i % 2));
+    x(i, 0) = 1e-3F * (x(i, 0) + static_cast<float>(6 * y.back()));
+    x(i, 1) *= 1e4F;
+  }
+  models::Glvq model;
+  model.fit(x, y, {.epochs = 5, .pull = 1});
+  const Matrix sample{{2e-3F, 2e4F}};
+  const auto radius = static_cast<float>(lvq::certify(model, sample, std::vector{0}).radius[0]);
+  CHECK(model.predict(Matrix{{2e-3F + 0.999F * radius, 2e4F}})[0] == 0);
+  CHECK(model.predict(Matrix{{2e-3F + 1.01F * radius, 2e4F}})[0] == 1);
+}
+
 }  // namespace rounding_test

@@ -41,16 +41,21 @@ TEST_CASE("every reasoning form and detection passes the gradient check", "[cbc]
   }
 }
 
+// Among so few samples k-means starts on kinks, with components on a sample or on each other.
 TEST_CASE("the worst case passes the gradient check", "[cbc]") {
   for (const std::size_t whole : {0U, 1U}) {
     check_gradients<Gaussian>({.structure = structures()[whole],
                                .detection = {.learn_sigma = true},
                                .squashing = {100},
+                               .start = lvq::CbcStart::noise,
                                .soft_rival = 5,
                                .worst_case = 0.2});
     for (const lvq::CosineForm form : {lvq::CosineForm::squared, lvq::CosineForm::shifted})
-      check_gradients<Cosine>(
-          {.structure = structures()[whole], .detection = {form}, .squashing = {100}, .worst_case = 0.2});
+      check_gradients<Cosine>({.structure = structures()[whole],
+                               .detection = {form},
+                               .squashing = {100},
+                               .start = lvq::CbcStart::noise,
+                               .worst_case = 0.2});
   }
   CHECK_THROWS_WITH(check_gradients<Cosine>({.structure = structures()[2], .worst_case = 0.2}),
                     contains("whole components"));

@@ -7,13 +7,14 @@
 namespace lvq {
 namespace detail {
 
-/// How far, in the norm p, a change of size 1 can move the features. Hoelder: |shrink e|_p <= |shrink|_r
-/// |e|_q with 1/r = 1/p - 1/q, or the largest entry if that is not positive.
-inline double longest_move(const Freedom& freedom, double p, Norm norm) {
+/// The size of change that cannot move the features by `length` in the norm p. Hoelder: |shrink e|_p <=
+/// |shrink|_r |e|_q with 1/r = 1/p - 1/q, or the largest entry if that is not positive.
+inline double change_within(double length, const Freedom& freedom, double p, Norm norm) {
+  length -= freedom.jitter * (p < 2 ? std::sqrt(static_cast<double>(freedom.z.size())) : 1);
   const double exponent = 1 / p - (norm == Norm::euclidean ? 0.5 : 0);
   const RowVector<double> origin = 0 * freedom.shrink;
-  return minkowski_length(freedom.shrink.data(), origin.data(), origin.size(),
-                          exponent > 0 ? 1 / exponent : infinity);
+  return length / minkowski_length(freedom.shrink.data(), origin.data(), origin.size(),
+                                   exponent > 0 ? 1 / exponent : infinity);
 }
 
 /// The hypothesis margin as a radius, in the Freedom's unit.
@@ -41,7 +42,7 @@ inline double radius_from_margin(const Geometry& geometry, const Freedom& freedo
     off += 40 * length_allowance(metric, 2 * freedom.z.norm()) / std::max(shortest, 1e-300);
     margin = shortest < 1e-13 ? 0 : shortest * std::min(0.9, std::sin(std::clamp(margin - off, 0.0, 1.5)));
   }
-  return margin / (stretch * longest_move(freedom, p, norm));
+  return change_within(margin / stretch, freedom, p, norm);
 }
 
 }  // namespace detail
@@ -88,7 +89,7 @@ Certificates certify(const Model<T>& model, const std::type_identity_t<Samples<T
       } else if (freedom.movable() > 0) {
         result.radius = geometry
                             ? detail::radius_from_margin(*geometry, freedom, &lengths(i, 0), c, options.norm)
-                            : safe_radius(&z(i, 0), c) / detail::longest_move(freedom, 2, options.norm);
+                            : detail::change_within(safe_radius(&z(i, 0), c), freedom, 2, options.norm);
       }
       radius[row] = freedom.to_user(result.radius);
       exact[row] = result.exact ? 1 : 0;

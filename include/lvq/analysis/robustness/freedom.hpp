@@ -16,6 +16,9 @@ struct Freedom {
   /// The model scales in its own scalar, with two roundings. So a change of size r looks to it like one of at
   /// most r (1 + blur) + 2 blur |x - center|, where that length is in `offset`.
   double blur = 0, offset = 0;
+  /// In a column of far wider spread than the others, that rounding is a long change of no effect. So it is
+  /// left out of `offset`, and counted here: the Euclidean length by which it may move the features.
+  double jitter = 0;
 
   bool bounded() const { return low.size() > 0; }
   Index movable() const {
@@ -51,7 +54,9 @@ Freedom freedom_of(const InputMap<T>& input, const Samples<T>& x, Index i, const
   for (Index f = 0; f < n; ++f) {
     const double shrink = found.shrink(f) =
         moves(f) && is_finite(row[input.column_of(f)]) ? found.unit * input.factor()(f) : 0;
-    const double size = shrink > 0 ? std::abs(z[f]) / shrink : 0;
+    const bool wide = shrink < 0.05;
+    if (wide && shrink > 0) found.jitter += z[f] * z[f];
+    const double size = wide ? 0 : std::abs(z[f]) / shrink;
     found.offset = norm == Norm::maximum ? std::max(found.offset, size) : found.offset + size * size;
     if (!found.bounded()) continue;
     // Rounding keeps the order, so the ends are scaled just as a sample is.
@@ -67,6 +72,7 @@ Freedom freedom_of(const InputMap<T>& input, const Samples<T>& x, Index i, const
     found.low(f) = shrink > 0 ? std::min(0.0, (low - z[f]) / shrink) : 0;
     found.high(f) = shrink > 0 ? std::max(0.0, (high - z[f]) / shrink) : 0;
   }
+  found.jitter = 2 * found.blur * std::sqrt(found.jitter);
   if (norm == Norm::euclidean) found.offset = std::sqrt(found.offset);
   return found;
 }

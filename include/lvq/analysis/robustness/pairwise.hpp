@@ -87,7 +87,8 @@ class PairwiseCertifier {
     return std::min(reach_ * radius, (free_->high - free_->low).cwiseProduct(shrink_).norm());
   }
   double allowance(double radius) const {
-    return length_allowance(metric_, free_->z.norm() + moved(std::abs(radius)));
+    return length_allowance(metric_, free_->z.norm() + moved(std::abs(radius))) +
+           metric_.stretch * free_->jitter;
   }
 
   /// The radius of one pair, or any lower bound on it that reaches `enough`.
