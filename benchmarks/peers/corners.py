@@ -2,6 +2,7 @@
 """Times every feature of GMLVQ and `auto` on four shapes of table, from C++, the program and Python, as Markdown."""
 
 import argparse
+import importlib
 import json
 import subprocess
 import tempfile
@@ -12,7 +13,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import lvq
 import numpy as np
 import pyarrow.csv
 from markdown_table import print_table
@@ -20,6 +20,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+lvq: Any = importlib.import_module("lvq")  # only the built package has stubs for its classes
 
 Shape = tuple[int, int, int]  # rows, columns, classes
 Seconds = dict[str, float]

@@ -7,6 +7,7 @@ Each peer is imported only when it runs, so that a process's time holds its own 
 
 import argparse
 import gzip
+import importlib
 import json
 import math
 import os
@@ -118,8 +119,7 @@ def sklvq_peer(name: str, count: int, x: Array, y: Array, epochs: int | None) ->
 
 def lvq_peer(name: str, count: int, x: Array, y: Array, epochs: int | None) -> Peer | None:
     """The vector models through our own package. A call is a whole `fit`, of five epochs as in C++."""
-    import lvq
-
+    lvq: Any = importlib.import_module("lvq")  # only the built package has stubs for its classes
     makers: dict[str, Callable[..., Any]] = {
         "glvq": lvq.GLVQ,
         "gmlvq": lvq.GMLVQ,
