@@ -50,11 +50,11 @@ inline lvq::List<lvq::Audit<float>> audit(const std::string& name, const lvq::Mo
   return audits;
 }
 
-/// On every fifth test image. "accuracy" is that of GTLVQ with 10 prototypes per class, on all of them.
+/// On every twentieth test image. "accuracy" is that of GTLVQ with 10 prototypes per class, on all of them.
 inline Json attacks(const Context& context) {
   const Task task = mnist(context);
   lvq::List<lvq::Index> rows = lvq::detail::indices(task.test.x.rows());
-  std::erase_if(rows, [](lvq::Index row) { return row % 5 != 0; });
+  std::erase_if(rows, [](lvq::Index row) { return row % 20 != 0; });
   const std::tuple<const char*, Recipe, Json> models[] = {
       {"glvq-1", glvq_1(), 1.46},        {"glvq-128", glvq_128(), 2.05}, {"gmlvq-1", gmlvq_1(), 0.46},
       {"gmlvq-49", gmlvq_49(), nullptr}, {"gtlvq-1", gtlvq_1(), 2.06},   {"gtlvq-10", gtlvq_10(), 2.24}};

@@ -38,6 +38,11 @@ class Classifier final : public detail::Configured<Classifier<D, S, O, M>, Vecto
   Classifier();
   /// The options are checked by fit, which throws OptionError.
   explicit Classifier(const Options& options);
+  Classifier(const Classifier&) = default;
+  Classifier(Classifier&&) noexcept = default;
+  Classifier& operator=(const Classifier&) = default;
+  Classifier& operator=(Classifier&&) noexcept = default;
+  ~Classifier() override;
 
   /// The fitted metric, with its relevances, matrices or bases.
   const D& dissimilarity() const {
@@ -118,5 +123,7 @@ template <Dissimilarity D, Squashing S, Optimizer O, Margin M>
 Classifier<D, S, O, M>::Classifier() : Classifier(Options{}) {}
 template <Dissimilarity D, Squashing S, Optimizer O, Margin M>
 Classifier<D, S, O, M>::Classifier(const Options& options) : Base(options) {}
+template <Dissimilarity D, Squashing S, Optimizer O, Margin M>
+Classifier<D, S, O, M>::~Classifier() = default;
 
 }  // namespace lvq

@@ -36,11 +36,12 @@ class Cbc final : public detail::Configured<Cbc<D, S, O, Extractor>, ComponentMo
 
   Cbc() : Cbc(Options{}) {}
   /// Refuses an impossible geometry.
-  explicit Cbc(const Options& options) : Base(options), pipeline_(options.detection) {
-    if (options.structure.image.empty()) return;
-    this->check_options();
-    configure_shapes(options.structure.image);
-  }
+  explicit Cbc(const Options& options);
+  Cbc(const Cbc&) = default;
+  Cbc(Cbc&&) noexcept = default;
+  Cbc& operator=(const Cbc&) = default;
+  Cbc& operator=(Cbc&&) noexcept = default;
+  ~Cbc() override;
 
   /// Adds components, in the user's units and with all their versions, to a process.
   void add_components(const Matrix<T>& components, Index process = 0) {
@@ -385,5 +386,15 @@ class Cbc final : public detail::Configured<Cbc<D, S, O, Extractor>, ComponentMo
   bool images_ = false;
   std::optional<Box> box_;
 };
+
+// Outside the class, so that lvq::compiled can stand in for them.
+template <Detection D, Squashing S, Optimizer O, class Extractor>
+Cbc<D, S, O, Extractor>::Cbc(const Options& options) : Base(options), pipeline_(options.detection) {
+  if (options.structure.image.empty()) return;
+  this->check_options();
+  configure_shapes(options.structure.image);
+}
+template <Detection D, Squashing S, Optimizer O, class Extractor>
+Cbc<D, S, O, Extractor>::~Cbc() = default;
 
 }  // namespace lvq

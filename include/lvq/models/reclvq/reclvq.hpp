@@ -34,6 +34,11 @@ class RecLvq final
   RecLvq();
   /// The options are checked by fit, which throws OptionError.
   explicit RecLvq(const Options& options);
+  RecLvq(const RecLvq&) = default;
+  RecLvq(RecLvq&&) noexcept = default;
+  RecLvq& operator=(const RecLvq&) = default;
+  RecLvq& operator=(RecLvq&&) noexcept = default;
+  ~RecLvq() override;
 
   const D& dissimilarity() const {
     this->require_fitted();
@@ -81,5 +86,7 @@ template <Dissimilarity D, Squashing S, Optimizer O, class Encoder>
 RecLvq<D, S, O, Encoder>::RecLvq() : RecLvq(Options{}) {}
 template <Dissimilarity D, Squashing S, Optimizer O, class Encoder>
 RecLvq<D, S, O, Encoder>::RecLvq(const Options& options) : Base(options) {}
+template <Dissimilarity D, Squashing S, Optimizer O, class Encoder>
+RecLvq<D, S, O, Encoder>::~RecLvq() = default;
 
 }  // namespace lvq
