@@ -101,11 +101,11 @@ def peer_rows(train: Split, test: Split, folder: Path) -> list[list[str]]:
         return [f"{100 * np.mean(names[device.classes(rows)] == test.y):.1f}", *(f"{v:,}" for v in device.cost(rows))]
 
     table = []
-    for trees, depth in ((10, 8), (10, None)):
+    for trees, depth in ((10, 8), (10, 12)):
         forest = RandomForestClassifier(trees, max_depth=depth, random_state=0).fit(whole(train.x), train.y)
         emlearn.convert(forest, method="inline", dtype="int16_t").save(name="m", file=str(folder / "m.h"))
         found = figures(Device(folder, f"m_predict(x, {count})", "int16_t"), whole(test.x))
-        table.append([f"emlearn, {trees} trees of {f'depth {depth}' if depth else 'any depth'}", *found, "", "", ""])
+        table.append([f"emlearn, {trees} trees of depth {depth}", *found, "", "", ""])
     network = MLPClassifier((64,), max_iter=300, random_state=0).fit((train.x - mean) / deviation, train.y)
     network.coefs_[0] /= deviation[:, None]
     network.intercepts_[0] -= mean @ network.coefs_[0]

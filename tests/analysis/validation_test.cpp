@@ -1,5 +1,6 @@
 #include "lvq/analysis/cross_validation.hpp"
 #include "lvq/analysis/robustness/rejection.hpp"
+#include "lvq/analysis/validation/calibration.hpp"
 #include "lvq/analysis/validation/subspace_dimension.hpp"
 #include "support/zoo.hpp"
 
@@ -96,6 +97,28 @@ TEST_CASE("the subspace dimension of classes that lie in three dimensions is thr
   auto data = test::blobs(800, 9, 2, 0);
   for (Index i = 0; i < 800; ++i) data.x.row(i).segment(i % 2 * 3, 3) *= 100;
   CHECK(lvq::estimate_subspace_dimension(data.x, data.y, {.most = 5, .tolerance = 0.001}).tangents == 3);
+}
+
+TEST_CASE("calibrating afterwards keeps the labels, unless it is asked to move them", "[analysis]") {
+  Matrix<float> x = lvq::Random(1).normal<float>(600, 2);
+  std::vector<int> y;
+  for (Index i = 0; i < x.rows(); ++i)
+    x(i, 0) += static_cast<float>(2 * y.emplace_back(static_cast<int>(i % 2)));
+  models::Glvq model;
+  model.fit(x.topRows(200), {y.begin(), y.begin() + 200}, {.epochs = 10, .pull = 1, .calibrate = false});
+  const Matrix<float> held = x.bottomRows(400);
+  const std::vector<int> truth(y.begin() + 200, y.end()), before = model.predict(held);
+
+  lvq::calibrate(model, held, truth);
+  CHECK(model.predict(held) == before);
+  CHECK(lvq::class_probabilities(model, held).rowwise().maxCoeff().mean() ==
+        Approx(lvq::accuracy(before, truth)).margin(0.05));
+
+  lvq::FitOptions cautious;
+  cautious.positive = 1;
+  cautious.sensitivity = 0.97;
+  lvq::calibrate(model, held, truth, cautious);
+  CHECK(lvq::evaluate(model, held, truth).classes[1].recall >= 0.97);
 }
 
 }  // namespace validation_test

@@ -18,7 +18,9 @@ void calibrate(Model<T>& model, const std::type_identity_t<Samples<T>>& x, const
   const detail::LabelledRows<T> rows = {x, detail::classes_of(model.labels(), model.own_labels(y), "sample")};
   const detail::HeldOut held = detail::held_out_of(
       trainable(model), rows.select(detail::spread_rows(x.size(), detail::HeldOut::most_rows(classes))));
-  detail::Fitted<T> next = {.labels = model.labels(), .provenance = model.provenance()};
+  detail::Fitted<T> next;
+  next.labels = model.labels();
+  next.provenance = model.provenance();
   const Decision::Rule rule = model.decision().rule(classes);
   const bool relative = rule.plain() && !model.input().is_table() && !options.moves_decision();
   next.decision =
