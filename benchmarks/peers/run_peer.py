@@ -98,8 +98,12 @@ def torch_peer(name: str, count: int, x: Array, y: Array, prototorch: bool) -> P
 
 def sklvq_peer(name: str, count: int, x: Array, y: Array, epochs: int | None) -> Peer | None:
     """It has only `fit`, which starts anew: a call is a few batches, or the whole run."""
+    import sklearn.base
+    import sklearn.utils.validation
     import sklvq
 
+    # Its order of base classes breaks the tags of scikit-learn 1.6, the oldest that lvq takes.
+    sklearn.utils.validation.get_tags = lambda _: sklearn.base.BaseEstimator().__sklearn_tags__()
     kind = {"glvq": sklvq.GLVQ, "gmlvq": sklvq.GMLVQ, "local-gmlvq": sklvq.LGMLVQ}.get(name)
     if kind is None:
         return None
