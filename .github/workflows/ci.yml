@@ -10,7 +10,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [.ci/run, scripts/portability]
+        command: [.ci/run, scripts/check headers, scripts/embedded, scripts/portability]
     runs-on: ubuntu-latest
     container:
       image: debian:12 # fixes the versions of the linters
