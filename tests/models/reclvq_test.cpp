@@ -87,8 +87,8 @@ TEST_CASE("a bad sequence is named by its number", "[reclvq]") {
 TEST_CASE("at sizes where the way back runs in 16 bits, its gradients are close to those in double",
           "[reclvq][large]") {
   const lvq::Matrix<double> x = lvq::Random(1).normal<double>(30, 48);
-  std::vector<int> y;
-  for (int i = 0; i < x.rows(); ++i) y.push_back(i % 3);
+  std::vector<int> y(30);
+  for (int i = 0; i < x.rows(); ++i) y.data()[i] = i % 3;
   const lvq::EncoderOptions encoder = {.units = 64, .layers = 2};
   lvq::RecLvq<lvq::SquaredEuclidean<double>> exact({.encoder = encoder, .channels = 4});
   lvq::RecLvq<lvq::SquaredEuclidean<float>> rough({.encoder = encoder, .channels = 4});
