@@ -8,19 +8,6 @@
 
 namespace reproduce {
 
-/// The share of the samples whose class is among the k with the highest possibilities; a tie counts against
-/// it.
-inline double among_top(const AnyCbc& model, const lvq::Samples<float>& x, const lvq::List<int>& y,
-                        lvq::Index k) {
-  lvq::List<double> hits(x.size());
-  model.visit_distances(x, [&](lvq::Index i, const float* distances, lvq::Index /*predicted*/) {
-    const lvq::Index own = lvq::detail::find_class(model.labels(), y[i]);
-    const auto near = [&](float distance) { return distance <= distances[own]; };
-    hits[i] = own >= 0 && std::count_if(distances, distances + model.labels().size(), near) <= k ? 1 : 0;
-  });
-  return lvq::detail::spread_of(hits).mean;
-}
-
 /// For up to 20 classes, the five components that each asks for most. Each is shown where it is detected
 /// best, in a picture that is dimmed around the patch.
 inline drawing::Svg best_patches(const AnyCbc& model, const lvq::Samples<float>& x, const Data& pictures) {
@@ -78,8 +65,8 @@ inline Json imagenet_cbc(const Context& context) {
   model.description().class_names = train.class_names;
   if (!context.pictures.empty())
     save_picture(context, "imagenet-cbc-components", best_patches(model, x, pictures));
-  return {{"accuracy", among_top(model, held, truth, 1)},
-          {"top_five_accuracy", among_top(model, held, truth, 5)},
+  return {{"accuracy", lvq::top_k_accuracy(model, held, truth, 1)},
+          {"top_five_accuracy", lvq::top_k_accuracy(model, held, truth, 5)},
           {"published_top_five_accuracy", 0.824}};
 }
 
