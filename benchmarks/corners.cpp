@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
     const auto start = std::chrono::steady_clock::now();
     work();
     seconds[feature] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    std::clog << feature << ' ' << seconds[feature] << '\n';
   };
   const std::filesystem::path saved = std::filesystem::path(argv[3]) / "corner.lvq";
   const lvq::Dataset<float> few = lvq::io::read_dataset<float>(argv[2]);

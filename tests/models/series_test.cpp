@@ -164,7 +164,8 @@ TEST_CASE("series are not stretched where the pitch tells the class", "[series]"
     x.push_back(wave);
     classes.push_back(i % 2);
   }
-  const lvq::SeriesAugmentation found = lvq::detail::harmless_augmentation<float>({x, classes}, x, 2, random);
+  const lvq::SeriesAugmentation found = lvq::detail::harmless_augmentation<float>(
+      {x, classes}, [&](const lvq::List<Index>& rows) { return select_rows(x, rows); }, 2, random);
   CHECK((found.stretch == 0 && found.slide > 0));
 }
 

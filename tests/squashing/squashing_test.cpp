@@ -1,5 +1,5 @@
 #include "lvq/squashing/any.hpp"
-#include "support/catch.hpp"
+#include "support/data.hpp"
 
 namespace squashing_test {
 
@@ -13,6 +13,19 @@ TEST_CASE("every squashing's derivative matches finite differences, and extremes
       CHECK(f(x).derivative == Approx((f(x + 1e-6).value - f(x - 1e-6).value) / 2e-6).margin(1e-7));
     for (const double x : {-1e6, 1e6}) CHECK(lvq::detail::is_finite(f(x).value + f(x).derivative));
   }
+}
+
+TEST_CASE("softplus on many margins at once equals the plain formula", "[squashing]") {
+  const lvq::List<double> margins = {-1e6, -60, -3, -0.9, -0.2, -1e-9, 0, 1e-9, 0.01, 0.7, 40, 1e6, 0.3};
+  test::with_each_instruction_set([&] {
+    lvq::List<double> values = margins, slopes = margins;
+    const lvq::Softplus f;
+    f.apply(values.data(), slopes.data(), values.size());
+    for (lvq::Index i = 0; i < margins.size(); ++i) {
+      CHECK(values[i] == Approx(f(margins[i]).value).epsilon(1e-12).margin(1e-300));
+      CHECK(slopes[i] == Approx(f(margins[i]).derivative).epsilon(1e-12).margin(1e-300));
+    }
+  });
 }
 
 TEST_CASE("squashings have their published values", "[squashing]") {

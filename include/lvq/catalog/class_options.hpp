@@ -3,7 +3,7 @@
 #include <locale>
 #include <sstream>
 
-#include "lvq/training/classes.hpp"
+#include "lvq/core/classes.hpp"
 #include "lvq/training/fit_options.hpp"
 
 namespace lvq::detail {

@@ -150,6 +150,13 @@ void add_pull(const Backward<T>& backward, const Pair<T>& pair, T factor, const 
 
 namespace detail {
 
+template <class T>
+kernel::Pulls<T> pulls_of(const Backward<T>& backward, Index k) {
+  return {backward.samples, backward.sample_gradient.empty() ? View<T>() : backward.sample_gradient,
+          backward.prototypes.row(k),
+          backward.prototype_gradient.empty() ? nullptr : backward.prototype_gradient.row(k)};
+}
+
 /// Writes x - w for each pair into a row of `out`.
 template <class T>
 View<T> differences(const Backward<T>& backward, PairSpan<T> pairs, View<T> out) {

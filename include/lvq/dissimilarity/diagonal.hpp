@@ -60,18 +60,18 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
   }
 
   void add_gradients(const Backward<T>& backward) const {
-    const Index n = this->features();
-    const View<T> relevance_gradient = backward.metric_gradient[0];
-    RowVector<T> u(n), term(n);
-    for (const Pair<T>& pair : backward.pairs) {
-      kernel::difference(u.data(), T{1}, backward.samples.row(pair.sample),
-                         backward.prototypes.row(pair.prototype), n);
-      kernel::multiply_entries(term.data(), u.data(), relevances_.data(), n);
-      add_pull(backward, pair, 2 * pair.weight, term.data());
-      if (relevance_gradient.empty()) continue;
-      kernel::multiply_entries(term.data(), u.data(), u.data(), n);
-      kernel::add_scaled(relevance_gradient.data, pair.weight, term.data(), n);
-    }
+    const List<PairSpan<T>> runs = backward.runs();
+    const View<T> by_relevances = backward.metric_gradient[0];
+    // All prototypes add to the relevances, so threads share out the features.
+    const Index grain = 64 * detail::grain_for(32 * std::ssize(backward.pairs));
+    detail::parallel_for(this->features(), grain, [&](Index begin, Index end) {
+      for (const PairSpan<T> run : runs) {
+        kernel::Pulls<T> pulls = detail::pulls_of(backward, run[0].prototype);
+        pulls.relevances = relevances_.data();
+        pulls.by_relevances = by_relevances.empty() ? nullptr : by_relevances.data;
+        kernel::dispatch([&](auto cpu) { add_pulls(cpu, std::true_type{}, pulls, run, begin, end); });
+      }
+    });
   }
 
   void project() {

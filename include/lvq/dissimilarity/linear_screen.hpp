@@ -15,28 +15,21 @@ class LinearScreen {
     const Index count = prototypes.rows, n = prototypes.cols;
     usable_ = q.rows * (count + n) >= count * n;
     if (!usable_) return;
-    // In double, by rows: a product would make a float model compile a second set of tiles.
-    const List<double> wide = std::vector<double>(q.data, q.data + q.rows * n);
-    exact_ = List<double>(count * (n + 1), 0.0);
+    const double size = find_slopes(q, prototypes);
     Buffer<T> slopes(count, n);
     intercepts_.resize(count);
-    parallel_each(count, wide.size(), [&](Index k) {
-      const List<double> w = std::vector<double>(prototypes.row(k), prototypes.row(k) + n);
-      double* const slope = &exact_[k * (n + 1)];
-      for (Index j = 0; j < q.rows; ++j)
-        kernel::add_scaled(slope, -2 * kernel::dot(&wide[j * n], w.data(), n), &wide[j * n], n);
-      slope[n] = kernel::dot(slope, w.data(), n) / -2;
-      for (Index j = 0; j < n; ++j) slopes.view()(k, j) = static_cast<T>(slope[j]);
-      intercepts_[k] = static_cast<T>(slope[n]);
-    });
+    for (Index k = 0; k < count; ++k) {
+      for (Index j = 0; j < n; ++j) slopes.view()(k, j) = static_cast<T>(exact_[k * (n + 1) + j]);
+      intercepts_[k] = static_cast<T>(exact_[k * (n + 1) + n]);
+    }
     slopes_.pack(kernel::transposed(slopes.view()));
     steepest_ = longest_row<T>(slopes.view());
     highest_ = kernel::largest(intercepts_.data(), count);
     longest_ = longest_row(prototypes);
-    // A slope, an intercept and a score in double pass 3n + r roundings, on terms of at most 2 |Q|^2 |w| (|x|
+    // A slope, an intercept and a score in double pass 3n + r roundings at most, on terms of at most 2 |Q|^2
+    // |w| (|x|
     // + |w|).
-    exact_rounding_ = 2 * rounding_bound<double>(3 * n + q.rows + 8) *
-                      kernel::squared_norm(wide.data(), wide.size()) * longest_;
+    exact_rounding_ = 2 * rounding_bound<double>(3 * n + q.rows + 8) * size * longest_;
   }
 
   bool scores(const Block<T>& block) const {
@@ -47,7 +40,8 @@ class LinearScreen {
       const double exact_slack = exact_rounding_ * (length + longest_);
       // A sum of n + 1 terms, each rounded once more when it was stored, of at most |x| |slope| +
       // |intercept|.
-      block.slack[i] = rounding_bound<T>(block.samples.cols + 4) * (length * steepest_ + highest_) +
+      block.slack[i] = rounding_bound<T>(kernel::roundings_in_sum<T>(block.samples.cols) + 4) *
+                           (length * steepest_ + highest_) +
                        static_cast<T>(2 * exact_slack) + underflow_bound<T>;
       refine(block, i, exact_slack);
     }
@@ -55,6 +49,31 @@ class LinearScreen {
   }
 
  private:
+  /// Sets exact_, and returns |Q|^2. In double, by rows: a product would make a float model compile a second
+  /// set of tiles.
+  double find_slopes(ConstView<T> q, ConstView<T> prototypes) {
+    const Index count = prototypes.rows, n = prototypes.cols;
+    Matrix<double> projected(count, q.rows);
+    List<double> squares(q.rows);
+    parallel_each(q.rows, count * n, [&](Index j) {
+      squares[j] = kernel::dot_in_double(q.row(j), q.row(j), n);
+      for (Index k = 0; k < count; ++k)
+        projected(k, j) = kernel::dot_in_double(q.row(j), prototypes.row(k), n);
+    });
+    exact_ = List<double>(count * (n + 1), 0.0);
+    parallel_for(n, 512, [&](Index begin, Index end) {
+      Buffer<double> row(1, end - begin);
+      for (Index j = 0; j < q.rows; ++j) {
+        std::copy(q.row(j) + begin, q.row(j) + end, row.data());
+        for (Index k = 0; k < count; ++k)
+          kernel::add_scaled(&exact_[k * (n + 1) + begin], -2 * projected(k, j), row.data(), end - begin);
+      }
+    });
+    for (Index k = 0; k < count; ++k)
+      exact_[k * (n + 1) + n] = kernel::squared_norm(&projected(k, 0), q.rows);
+    return std::accumulate(squares.begin(), squares.end(), 0.0);
+  }
+
   /// Takes a close call again in double, which is far cheaper than the plain formula and nearly always
   /// enough.
   void refine(const Block<T>& block, Index i, double exact_slack) const {

@@ -79,36 +79,37 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
   void bound_rounding(const Block<T>& block) const { q_.bound_rounding(block); }
 
   /// With u = x - w and z = 2 Q u, the gradients are z u' for Q and Q'z for x.
-  void add_gradients(const Backward<T>& backward) const {
-    const Index n = this->features(), r = q_.rank();
-    backward.for_each_group(
-        [&](Index k) { return owner_[k]; }, r * n,
-        [&](Index m, PairSpan<T> pairs) {
-          detail::Buffer<T> difference_buffer, projection_buffer;
-          const View<T> u =
-              detail::differences(backward, pairs, difference_buffer.shape(std::ssize(pairs), n));
-          const View<T> z = projection_buffer.shape(u.rows, r);
-          if (!backward.measured) kernel::multiply(u, kernel::transposed(q_[m]), z);
-          for (Index i = 0; i < z.rows; ++i) {
-            const Pair<T>& pair = pairs.data()[i];
-            if (backward.measured) {
-              kernel::difference(z.row(i), T{1}, &backward.codes(pair.sample, m * r),
-                                 &offsets_(pair.prototype, 0), r);
-            }
-            kernel::scale(z.row(i), 2 * pair.weight, z.row(i), r);
-          }
-          if (const View<T> gradient = backward.metric_gradient[0]; !gradient.empty()) {
-            kernel::multiply_add(kernel::transposed(z), u, gradient.middle_rows(m * r, r));
-          }
-          // With one prototype, only the sum of z matters.
-          if (backward.sample_gradient.empty() && !options_.per_class) {
-            for (Index i = 1; i < z.rows; ++i) kernel::add_scaled(z.row(0), T{1}, z.row(i), r);
-            pairs = pairs.first(1);
-          }
-          const Index count = std::ssize(pairs);
-          kernel::multiply(z.middle_rows(0, count), q_[m], u.middle_rows(0, count));
-          for (Index i = 0; i < count; ++i) add_pull(backward, pairs.data()[i], T{1}, u.row(i));
-        });
+  void add_gradients(const Backward<T>& whole) const {
+    const Index r = q_.rank();
+    const auto add_part = [&](PairSpan<T> pairs, Index first, Index n) {
+      const Backward<T> backward = whole.within(first, n);
+      const Index m = owner_[pairs[0].prototype];
+      detail::Buffer<T> difference_buffer, projection_buffer;
+      const View<T> u = detail::differences(backward, pairs, difference_buffer.shape(std::ssize(pairs), n));
+      const View<T> z = projection_buffer.shape(u.rows, r);
+      if (!backward.measured) kernel::multiply(u, kernel::transposed(q_[m]), z);
+      for (Index i = 0; i < z.rows; ++i) {
+        const Pair<T>& pair = pairs.data()[i];
+        if (backward.measured) {
+          kernel::difference(z.row(i), 2 * pair.weight, &backward.codes(pair.sample, m * r),
+                             &offsets_(pair.prototype, 0), r);
+        } else {
+          kernel::scale(z.row(i), 2 * pair.weight, z.row(i), r);
+        }
+      }
+      if (const View<T> gradient = backward.metric_gradient[0]; !gradient.empty())
+        kernel::multiply_add(kernel::transposed(z), u, gradient.middle_rows(m * r, r).middle_cols(first, n));
+      // With one prototype, only the sum of z matters.
+      if (backward.sample_gradient.empty() && !options_.per_class) {
+        for (Index i = 1; i < z.rows; ++i) kernel::add_scaled(z.row(0), T{1}, z.row(i), r);
+        pairs = pairs.first(1);
+      }
+      const Index count = std::ssize(pairs);
+      kernel::multiply(z.middle_rows(0, count), q_[m].middle_cols(first, n), u.middle_rows(0, count));
+      for (Index i = 0; i < count; ++i) add_pull(backward, pairs.data()[i], T{1}, u.row(i));
+    };
+    whole.for_each_part(whole.runs([&](Index k) { return owner_[k]; }), r * this->features(), whole.measured,
+                        add_part);
   }
 
   double penalty(GradientViews<T> gradients) const { return q_.penalty(gradients[0]); }

@@ -105,11 +105,11 @@ class MatrixStack {
   void finish(ConstView<T> prototypes) {
     longest_ = longest_row(prototypes);
     size_ = longest_row(ConstView<T>(values_).reshaped(rank_ * features_));
-    rounding_ = rounding_bound<T>(features_ + 4) * size_;
+    rounding_ = rounding_bound<T>(kernel::roundings_in_sum<T>(features_) + 4) * size_;
   }
 
-  /// How far the computed Qx may be off: coordinate j by rounding_bound(n) |q_j| |x|, so all by that with
-  /// |Q|.
+  /// How far the computed Qx may be off: coordinate j by a sum's rounding_bound() times |q_j| |x|, so all by
+  /// that with |Q|.
   T drift(T length) const { return rounding_ * length + underflow_bound<T>; }
 
   /// If Qx - Qw is off by e, its squared length d is off by e (e + 2 sqrt(d)), and by its own sum's rounding.

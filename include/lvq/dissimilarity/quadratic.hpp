@@ -108,38 +108,45 @@ class ProjectedDistance : public DissimilarityBase<ProjectedDistance<T, angular>
 
   /// Takes Euclidean gradients among the projections of the samples and the winners, then back through Q.
   void add_gradients(const Backward<T>& backward) const {
-    List<Index> winners;
-    for (const Pair<T>& pair : backward.pairs) {
-      if (winners.empty() || winners.back() != pair.prototype) winners.push_back(pair.prototype);
-    }
+    const List<PairSpan<T>> runs = backward.runs();
+    const auto winner = [&](Index i) { return runs[i][0].prototype; };
     const Index n = backward.samples.rows, features = this->features(), r = q_.rank();
-    detail::Buffer<T> slope_buffer, input_buffer(n + winners.size(), features);
-    const View<T> slopes = slope_buffer.zeros(n + winners.size(), r);  // the samples' rows, then the winners'
-    Index winner = 0;
-    for (const Pair<T>& pair : backward.pairs) {
-      winner += winners[winner] != pair.prototype ? 1 : 0;
-      const T *x = backward.codes.row(pair.sample), *w = projected_.view().row(pair.prototype);
-      kernel::add_difference(slopes.row(pair.sample), 2 * pair.weight, x, w, r);
-      kernel::add_difference(slopes.row(n + winner), 2 * pair.weight, w, x, r);
-    }
+    // The samples' rows, then the winners'. Each has cache lines of its own.
+    detail::Buffer<T> slope_buffer(n + runs.size(), 16 * detail::ceil_div(r, 16)),
+        input_buffer(n + runs.size(), features);
+    const View<T> slopes = slope_buffer.view().middle_cols(0, r);
+    detail::parallel_for(slopes.stride, 64 * detail::grain_for(32 * slopes.rows),
+                         [&](Index begin, Index end) {
+                           kernel::clear_rows(slopes.middle_cols(begin, end - begin));
+                           for (Index i = 0; i < runs.size(); ++i) {
+                             const kernel::Pulls<T> pulls = {
+                                 backward.codes, slopes, projected_.view().row(winner(i)), slopes.row(n + i)};
+                             kernel::dispatch([&](auto cpu) {
+                               add_pulls(cpu, std::false_type{}, pulls, runs[i], begin, std::min(end, r));
+                             });
+                           }
+                         });
     for (Index i = 0; angular && i < slopes.rows; ++i) {  // only the part across a direction turns it
-      const T* const code = i < n ? backward.codes.row(i) : projected_.view().row(winners[i - n]);
+      const T* const code = i < n ? backward.codes.row(i) : projected_.view().row(winner(i - n));
       kernel::add_scaled(slopes.row(i), -kernel::dot(slopes.row(i), code, r), code, r);
       kernel::scale(slopes.row(i), code[r], slopes.row(i), r);
     }
-    const View<T> inputs = input_buffer.view(), won = inputs.middle_rows(n, winners.size());
+    const View<T> inputs = input_buffer.view(), won = inputs.middle_rows(n, runs.size());
     if (const View<T> gradient = backward.metric_gradient[0]; !gradient.empty()) {
-      backward.samples.copy_to(inputs);
+      detail::parallel_for(n, detail::grain_for(features), [&](Index begin, Index end) {
+        kernel::copy_rows(backward.samples.middle_rows(begin, end - begin),
+                          inputs.middle_rows(begin, end - begin));
+      });
       for (Index i = 0; i < won.rows; ++i)
-        std::copy_n(backward.prototypes.row(winners[i]), features, won.row(i));
-      kernel::multiply_add_quickly(kernel::transposed(slopes), inputs, gradient);
+        std::copy_n(backward.prototypes.row(winner(i)), features, won.row(i));
+      kernel::QuickRows<T>(kernel::transposed(slopes), features).multiply_add(inputs, gradient);
     }
     if (!backward.sample_gradient.empty())
       kernel::multiply_add(slopes.middle_rows(0, n), q_[0], backward.sample_gradient);
     if (backward.prototype_gradient.empty()) return;
     kernel::multiply_by_slices<T>(slopes.middle_rows(n, won.rows), q_[0], won);
     for (Index i = 0; i < won.rows; ++i)
-      kernel::add_scaled(backward.prototype_gradient.row(winners[i]), T{1}, won.row(i), features);
+      kernel::add_scaled(backward.prototype_gradient.row(winner(i)), T{1}, won.row(i), features);
   }
 
   double penalty(GradientViews<T> gradients) const { return q_.penalty(gradients[0]); }

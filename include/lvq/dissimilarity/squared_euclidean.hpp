@@ -40,20 +40,12 @@ class SquaredEuclidean : public DissimilarityBase<SquaredEuclidean<T>, T> {
   }
 
   static void add_gradients(const Backward<T>& backward) {
-    const Index n = backward.samples.cols;
-    backward.for_each_prototype(n, [&](Index k, PairSpan<T> pairs) {
-      const T* const w = backward.prototypes.row(k);
-      if (!backward.prototype_gradient.empty()) {
-        kernel::dispatch([&](auto cpu) {
-          add_attractions(cpu, backward.prototype_gradient.row(k), w, backward.samples, pairs);
+    backward.for_each_part(
+        backward.runs(), backward.samples.cols, true, [&](PairSpan<T> run, Index first, Index count) {
+          const kernel::Pulls<T> pulls = detail::pulls_of(backward, run[0].prototype);
+          kernel::dispatch(
+              [&](auto cpu) { add_pulls(cpu, std::false_type{}, pulls, run, first, first + count); });
         });
-      }
-      if (backward.sample_gradient.empty()) return;
-      for (const Pair<T>& pair : pairs) {
-        kernel::add_difference(backward.sample_gradient.row(pair.sample), 2 * pair.weight,
-                               backward.samples.row(pair.sample), w, n);
-      }
-    });
   }
 
   MetricShape shape() const { return {}; }

@@ -107,8 +107,8 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
     });
   }
 
-  /// With s = |x| + |w| and g = rounding_bound(n): each of the r coordinates is off by 2 g s at most, so the
-  /// spanned square, whose slope is at most 2 s, by 4 sqrt(r) g s^2, and by r roundings of its own. Bases
+  /// With s = |x| + |w| and a sum's rounding_bound() g: each of the r coordinates is off by 2 g s at most, so
+  /// the spanned square, whose slope is at most 2 s, by 4 sqrt(r) g s^2, and by r roundings of its own. Bases
   /// that miss being orthonormal by a defect move theta by that times s, and so the square by twice that
   /// times s^2.
   void finish(ConstView<T> prototypes) {
@@ -118,8 +118,9 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
     detail::parallel_each(count_, r_ * r_ * prototypes.cols,
                           [&](Index k) { defects[k] = detail::orthonormality_defect(rows_of(k)); });
     const T defect = kernel::largest(defects.data(), count_);
-    const T off =
-        2 * std::sqrt(static_cast<T>(r_)) * detail::rounding_bound<T>(prototypes.cols + 4) + 2 * defect;
+    const T off = 2 * std::sqrt(static_cast<T>(r_)) *
+                      detail::rounding_bound<T>(kernel::roundings_in_sum<T>(prototypes.cols) + 4) +
+                  2 * defect;
     rounding_ = off * (2 + off) * (1 + defect) + 2 * detail::rounding_bound<T>(2 * r_ + 8);
     longest_ = detail::longest_row(prototypes);
     roughness_ = (1 + defect) * packed_.error() * (1 + (1 + packed_.error()) * std::sqrt(static_cast<T>(r_)));
@@ -167,11 +168,13 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
 
   /// With the residual e = x - w - B' theta, the gradients are 2e for x, -2 theta e' for B, and -2 times
   /// theta's excess over it for a bound.
-  void add_gradients(const Backward<T>& backward) const {
-    const Index n = this->features();
-    const View<T> basis_gradient = backward.metric_gradient[0];
-    const View<T> bound_gradient = restricted ? backward.metric_gradient[1] : View<T>();
-    backward.for_each_prototype(3 * (r_ + 1) * n, [&](Index k, PairSpan<T> pairs) {
+  void add_gradients(const Backward<T>& whole) const {
+    const View<T> basis_gradient = whole.metric_gradient[0];
+    const Index entries = 3 * (r_ + 1) * this->features();
+    whole.for_each_part(whole.runs(), entries, whole.measured, [&](PairSpan<T> pairs, Index first, Index n) {
+      const Backward<T> backward = whole.within(first, n);
+      const Index k = pairs[0].prototype;
+      const View<T> bound_gradient = restricted && first == 0 ? whole.metric_gradient[1] : View<T>();
       detail::Buffer<T> residual_buffer, theta_buffer;
       const View<T> residuals =
           detail::differences(backward, pairs, residual_buffer.shape(std::ssize(pairs), n));
@@ -187,14 +190,15 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
           theta(i, j) = -inside;
         }
       }
-      kernel::multiply_add(theta, rows_of(k), residuals);
+      kernel::multiply_add(theta, rows_of(k).middle_cols(first, n), residuals);
       for (Index i = 0; i < theta.rows; ++i) {
         const Pair<T>& pair = pairs.data()[i];
         add_pull(backward, pair, 2 * pair.weight, residuals.row(i));
         kernel::scale(theta.row(i), 2 * pair.weight, theta.row(i), r_);
       }
       if (!basis_gradient.empty()) {
-        kernel::multiply_add(kernel::transposed(theta), residuals, basis_gradient.middle_rows(k * r_, r_));
+        kernel::multiply_add(kernel::transposed(theta), residuals,
+                             basis_gradient.middle_rows(k * r_, r_).middle_cols(first, n));
       }
     });
   }

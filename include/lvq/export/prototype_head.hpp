@@ -2,12 +2,12 @@
 
 // The search for the nearest prototype in an exported header.
 
+#include "lvq/core/classes.hpp"
 #include "lvq/export/distance.hpp"
 #include "lvq/export/head.hpp"
 #include "lvq/export/linear_scores.hpp"
 #include "lvq/export/rule.hpp"
 #include "lvq/models/geometry.hpp"
-#include "lvq/training/classes.hpp"
 
 namespace lvq::detail::c_export {
 

@@ -111,38 +111,77 @@ struct RobustSummary {
   double typical_low = 0, typical_high = 0;  ///< the least and the greatest median of a class
 };
 
-/// `cells` are a column's values with their classes; they are reordered. A value is wild if it lies five
-/// times the width of the middle nine tenths beyond those, and beyond what is typical of any class.
-inline RobustSummary summarise_robustly(List<std::pair<double, Index>>& cells, Index classes) {
-  if (cells.empty()) return {};
-  const auto at = [&](Index place) {
-    std::nth_element(cells.begin(), cells.begin() + place, cells.end());
-    return cells[place].first;
-  };
-  const Index last = cells.size() - 1, tail = std::min(std::max<Index>(cells.size() / 20, 2), last / 4);
-  RobustSummary found = {.median = at(last / 2)};
-  double low = at(tail), high = at(last - tail);
+/// Of values that ascend.
+template <class T>
+ColumnSummary summarise_sorted(ConstView<T> values) {
+  ColumnSummary all = {static_cast<double>(values.rows), 0, 0, values(0, 0), values(values.rows - 1, 0)};
+  const double share = 1 / all.count;
+  for (Index i = 0; i < values.rows; ++i) all.mean += (values(i, 0) - all.low) * share;
+  all.mean += all.low;
+  for (Index i = 0; i < values.rows; ++i)
+    all.scatter += (values(i, 0) - all.mean) * (values(i, 0) - all.mean);
+  for (Index i = 0; i < values.rows && values(i, 0) == all.low; ++i) ++all.at_low;
+  for (Index i = values.rows - 1; i >= 0 && values(i, 0) == all.high; --i) ++all.at_high;
+  return all;
+}
+
+/// A value is wild if it lies five times the width of the middle nine tenths beyond those, and beyond what is
+/// typical of any class. `sorted` has the column's numbers, and `members` each class's rows of it.
+template <class T>
+RobustSummary summarise_robustly(ConstView<T> column, ConstView<T> sorted, const List<List<Index>>& members) {
+  if (sorted.rows == 0) return {};
+  const Index last = sorted.rows - 1, tail = std::min(std::max<Index>(sorted.rows / 20, 2), last / 4);
+  RobustSummary found = {.median = sorted(last / 2, 0)};
+  double low = sorted(tail, 0), high = sorted(last - tail, 0);
   const double reach = 5 * (high - low);
   found.typical_low = found.typical_high = found.median;
-  const auto outside = [&](const auto& cell) {
-    return cell.first < low - reach / 10 || cell.first > high + reach / 10;
-  };
-  if (std::any_of(cells.begin(), cells.end(), outside)) {
-    List<List<double>> by_class(classes);
-    for (const auto& [value, c] : cells) by_class[c].push_back(value);
-    for (List<double>& values : by_class) {
-      if (values.size() < 3) continue;
-      std::nth_element(values.begin(), values.begin() + values.size() / 2, values.end());
-      found.typical_low = std::min(found.typical_low, values[values.size() / 2]);
-      found.typical_high = std::max(found.typical_high, values[values.size() / 2]);
+  if (sorted(0, 0) < low - reach / 10 || sorted(last, 0) > high + reach / 10) {
+    Buffer<double> buffer(1, column.rows);
+    for (const List<Index>& rows : members) {
+      double *const values = buffer.data(), *end = values;
+      for (const Index i : rows) {
+        if (is_finite(column(i, 0))) *end++ = column(i, 0);
+      }
+      if (end - values < 3) continue;
+      double* const median = values + (end - values) / 2;
+      std::nth_element(values, median, end);
+      found.typical_low = std::min(found.typical_low, *median);
+      found.typical_high = std::max(found.typical_high, *median);
     }
   }
   low = std::min(low, found.typical_low);
   high = std::max(high, found.typical_high);
   const double fence = reach > 0 ? 5 * (high - low) : infinity;
-  for (const auto& cell : cells) {
-    if (cell.first >= low - fence && cell.first <= high + fence) found.core.add(cell.first);
-  }
+  Index first = 0, end = sorted.rows;
+  while (sorted(first, 0) < low - fence) ++first;
+  while (sorted(end - 1, 0) > high + fence) --end;
+  found.core = summarise_sorted(sorted.middle_rows(first, end - first));
+  return found;
+}
+
+/// Of each column of x, with `members` as above.
+template <class T>
+List<RobustSummary> summarise_robustly(ConstView<T> x, const List<List<Index>>& members) {
+  constexpr Index strip = 16;
+  List<RobustSummary> found(x.cols);
+  parallel_each(ceil_div(x.cols, strip), 8 * strip * x.rows, [&](Index s) {
+    const ConstView<T> some = x.middle_cols(s * strip, std::min(strip, x.cols - s * strip));
+    Buffer<T> buffer;
+    const View<T> sorted = buffer.zeros(x.rows, strip);
+    Index gaps[strip] = {};
+    kernel::copy_rows(some, sorted);
+    const Index cells = x.rows * strip;
+    for (Index at = is_finite(kernel::squared_norm(sorted.data, cells)) ? cells : 0; at < cells; ++at) {
+      if (is_finite(sorted.data[at])) continue;
+      sorted.data[at] = std::numeric_limits<T>::max();  // to the end
+      ++gaps[at % strip];
+    }
+    kernel::dispatch([&](auto cpu) { sort_columns(cpu, sorted); });
+    for (Index j = 0; j < some.cols; ++j) {
+      found[s * strip + j] = summarise_robustly<T>(
+          some.middle_cols(j, 1), sorted.middle_cols(j, 1).middle_rows(0, x.rows - gaps[j]), members);
+    }
+  });
   return found;
 }
 

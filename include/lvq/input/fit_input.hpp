@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "lvq/core/classes.hpp"
 #include "lvq/input/column_summary.hpp"
 #include "lvq/input/input_map.hpp"
 
@@ -112,19 +113,15 @@ class InputFitter {
          ++i) {
       if (taken[classes[i]]++ < 5) rows.push_back(i);
     }
-    const Matrix<T> some = to_matrix(x_.select(rows));
-    parallel_each(x_.cols(), 16 * rows.size(), [&](Index j) {
-      if (is_category(j)) return;
-      List<std::pair<double, Index>> cells;
-      cells.reserve(static_cast<std::size_t>(rows.size()));
-      for (Index i = 0; i < rows.size(); ++i) {
-        if (is_finite(some(i, j))) cells.emplace_back(some(i, j), classes[rows[i]]);
-      }
+    const List<RobustSummary> found = summarise_robustly<T>(
+        to_matrix(x_.select(rows)), group_by_class(select_rows(classes, rows), class_count));
+    for (Index j = 0; j < x_.cols(); ++j) {
+      if (is_category(j)) continue;
       const ColumnSummary all = whole[j].count > 0 ? whole[j] : columns_[j].core;
-      RobustSummary& column = columns_[j] = summarise_robustly(cells, class_count);
+      RobustSummary& column = columns_[j] = found[j];
       if (!column.core.varies()) column.core = all;  // its rare values may have been missed
       if (is_rounding_noise<T>(column)) column.core = {1, column.median, 0, column.median, column.median};
-    });
+    }
   }
 
   bool is_category(Index j) const { return x_.facts() != nullptr && x_.facts()->is_category(j); }

@@ -27,9 +27,29 @@ class Mapper {
 
   /// Maps as many rows as `out` has, from `first` on.
   View<T> rows(Index first, View<T> out) const {
+    if (together([&](Index i) { return first + i; }, out)) return out;
     for (Index i = 0; i < out.rows; ++i)
       (*this)(first + i, out.row(i), std::min(first + i + 2, x_.size() - 1));
     return out;
+  }
+
+  /// Maps row(i) to row i of `out`, if those are short rows of finite numbers: a call for each would cost
+  /// more than its work.
+  template <class Row>
+  bool together(const Row& row, View<T> out) const {
+    constexpr Index group = 128, line = 64 / sizeof(T);
+    if (out.cols > 64 || !map_->plain() || !x_.in_place() || x_.are_features()) return false;
+    for (Index first = 0; first < out.rows; first += group) {
+      const View<T> some = out.middle_rows(first, std::min(group, out.rows - first));
+      const T* from[group];
+      for (Index i = 0; i < some.rows; ++i) from[i] = static_cast<const T*>(x_.address(row(first + i)));
+      for (Index i = 0; i < some.rows; ++i) {
+        for (Index j = 0; j < out.cols + line - 1; j += line)
+          __builtin_prefetch(from[i] + std::min(j, out.cols - 1));
+      }
+      if (!standardise(from, some, some.data)) return false;
+    }
+    return true;
   }
 
   Matrix<T> all() const {
@@ -42,13 +62,7 @@ class Mapper {
 
   /// For a plain map: the features of a row that may not be one of the samples. False if one is not finite.
   bool standardise(const T* row, T* out, const void* upcoming) const {
-    const InputMap<T>& m = *map_;
-    const T square = kernel::dispatch([&](auto cpu) {
-      return scale_row(cpu, out, row, m.center().data(), m.factor().data(), m.features(), upcoming,
-                       static_cast<int>(x_.storage()));
-    });
-    if (m.low().size() > 0) kernel::clip(out, m.low().data(), m.high().data(), m.features());
-    return is_finite(square);
+    return standardise(&row, {out, 1, map_->features()}, upcoming);
   }
 
   /// The cell's position among the map's levels of that column, or -1.
@@ -86,6 +100,15 @@ class Mapper {
     List<Index> by_position;             // of the gap, and then of each of the samples' levels
     List<std::pair<T, Index>> by_value;  // of the levels that are numeric codes
   };
+
+  bool standardise(const T* const* rows, const View<T>& out, const void* upcoming) const {
+    const InputMap<T>& m = *map_;
+    const kernel::ColumnScales<T> scales = {m.center().data(), m.factor().data(),
+                                            m.low().size() > 0 ? m.low().data() : nullptr, m.high().data()};
+    return is_finite(kernel::dispatch([&](auto cpu) {
+      return scale_rows(cpu, rows, scales, out, upcoming, static_cast<int>(x_.storage()));
+    }));
+  }
 
   [[gnu::cold]] void match_levels() {
     matches_.resize(map_->columns());

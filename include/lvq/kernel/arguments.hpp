@@ -34,15 +34,47 @@ struct Operand {
 };
 
 /// How entry (i, j) of a "product" combines row i with column j.
-enum class Fold { sum_of_products, sum_of_gaps, largest_gap, sum_of_words };
+enum class Fold { sum_of_products, sum_of_gaps, largest_gap, sum_of_words, sum_of_pairs };
 
-/// For Fold::sum_of_words, where each entry's bits are two 16-bit integers: what a step of those is worth.
+/// A number for each row of the result, and one for each column: what a step of the integers is worth for
+/// Fold::sum_of_words, and the surplus of Fold::sum_of_pairs.
+struct Edges {
+  const float *rows = nullptr, *columns = nullptr;
+  Index pairs = 0;  ///< step k goes with step k + pairs, for at most a third of all steps each
+};
+
+/// c = start + a * panel; `start` may be null, c itself, or one row with stride 0.
+template <class T>
+struct PanelProduct {
+  Operand<T> a;
+  ConstView<T> panel, start;
+  View<T> c;
+  Edges edges;
+};
+
+/// For Fold::sum_of_words, where each entry's bits are two 16-bit integers.
 struct Words {
   static constexpr float length = 32000;  ///< of a rounded vector, in steps
-  static constexpr float least_length =
-      1e-15F;  ///< a shorter vector is taken to have this, so that no square underflows
+  /// A shorter vector is taken to have this, so that no square underflows.
+  static constexpr float least_length = 1e-15F;
+};
 
-  const float *row_steps = nullptr, *column_steps = nullptr;
+/// z = (x - center) * factor, brought between the ends if there are any.
+template <class T>
+struct ColumnScales {
+  const T *center, *factor, *low, *high;
+};
+
+/// The gradient of a sum of weight * sum_j r_j (x_j - w_j)^2 over samples x, for one point w. A null target
+/// is not wanted.
+template <class T>
+struct Pulls {
+  ConstView<T> samples;
+  View<T> by_samples;
+  const T* point;
+  T* by_point;
+  const T* relevances = nullptr;  ///< r, if it is not all ones
+  T* by_relevances = nullptr;
 };
 
 /// Adam's constants for one step, with the bias corrections folded into `rate` and `epsilon`.

@@ -4,6 +4,7 @@
 // instruction set. The processor picks among them at run time, so a consumer needs no compiler flag.
 
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -72,6 +73,15 @@ inline bool multiplies_words() {
   if (instruction_set() == InstructionSet::avx512) return __builtin_cpu_supports("avx512vnni");
 #endif
   return instruction_set() == InstructionSet::avx2;
+}
+
+/// Whether additions have units of their own, which a plain product leaves idle.
+inline bool adds_beside_products() {
+#if defined(__x86_64__)
+  return instruction_set() == InstructionSet::avx512 && __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
 }
 
 /// For tests and benchmarks: later work uses this set. Call it while no other thread uses the library.

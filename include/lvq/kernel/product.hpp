@@ -22,6 +22,16 @@ ConstView<T> repeated(const T* row) {
   return {row, 1, 0, 0};
 }
 
+/// Products sum this many terms at a time, and then add those sums.
+inline constexpr Index slice_depth = 1024;
+
+/// The most roundings that a term passes in a product of that depth, or in dot() or squared_distance(), which
+/// keep 64 bytes of sums or more.
+template <class T>
+constexpr Index roundings_in_sum(Index depth) {
+  return std::min(depth, slice_depth + 16 + depth * Index{sizeof(T)} / 64);
+}
+
 /// The right factor of a product, laid out for the kernel once and used for any number of left factors.
 /// Its columns are cut into panels as wide as a tile, each contiguous:
 ///
@@ -39,54 +49,52 @@ class Packed {
   void borrow(const Operand<T>& b) { lay_out(b, b.col_step == 1 ? b.cols : 0); }
 
   /// c = start + a * this. `start` may be empty, c itself, or repeated(row). Each entry is summed in the
-  /// order of k, so it does not depend on the other rows or on the threads.
+  /// order of k, a slice at a time, so it does not depend on the other rows or on the threads.
   template <Fold fold = Fold::sum_of_products>
-  void multiply(const Operand<T>& a, View<T> c, ConstView<T> start = {}, const Words& words = {}) const {
-    constexpr Index deepest = 1024;  // a slice of a panel stays in the second-level cache,
-    constexpr Index tallest = 192;   // beside this many rows of a
-    constexpr Index task_rows = 24;  // a multiple of every tile's height
+  void multiply(const Operand<T>& a, View<T> c, ConstView<T> start = {}, const Edges& edges = {}) const {
     for (Index i = 0; depth_ == 0 && i < c.rows; ++i) {  // an empty sum, whose factors may have no memory
       for (Index j = 0; j < c.cols; ++j) c(i, j) = start.data != nullptr ? start(i, j) : 0;
     }
-    for (Index k = 0; k < depth_; k += deepest, start = c) {
-      const Index depth = std::min(deepest, depth_ - k);
-      const auto run = [&](Index top, Index height, Index p) {
+    for (Index k = 0; k < depth_; k += slice_depth, start = c) {
+      const Index depth = std::min(slice_depth, depth_ - k);
+      for_each_part(c.rows, depth, [&](Index top, Index height, Index p) {
         const Index left = p * width_;
-        const ConstView<T> from =
-            start.data != nullptr ? ConstView<T>(&start(top, left), 0, 0, start.stride) : start;
-        const View<T> to(&c(top, left), height, std::min(width_, cols_ - left), c.stride);
-        const Words own =
-            fold == Fold::sum_of_words ? Words{words.row_steps + top, words.column_steps + left} : words;
-        dispatch(
-            [&](auto cpu) {
-              multiply_panel(cpu, std::integral_constant<Fold, fold>{}, a.block(top, k, height, depth),
-                             panel(p).middle_rows(k, depth), from, to, own);
-            },
-            set_);
-      };
-      const bool alone = ThreadLimit::current() == 1 || c.rows * depth * cols_ < (1 << 19);
-      // Under a small factor, threads share out the rows of c, as they do in whatever comes next.
-      if (!alone && c.rows > 2 * tallest && depth * cols_ <= (1 << 17)) {
-        detail::parallel_for(c.rows, 2 * task_rows, [&](Index top, Index end) {
-          for (Index p = 0; p < panels_; ++p) run(top, end - top, p);
-        });
-        continue;
-      }
-      for (Index top = 0; top < c.rows; top += tallest) {
-        const Index height = std::min(tallest, c.rows - top), blocks = detail::ceil_div(height, task_rows);
-        if (alone) {
-          for (Index p = 0; p < panels_; ++p) run(top, height, p);
-          continue;
-        }
-        detail::parallel_each(panels_ * blocks, depth * width_, [&](Index task) {
-          const Index first = task % blocks * task_rows;
-          run(top + first, std::min(task_rows, height - first), task / blocks);
-        });
-      }
+        const PanelProduct<T> part = {
+            a.block(top, k, height, depth),
+            panel(p).middle_rows(k, depth),
+            {start.data != nullptr ? &start(top, left) : nullptr, 0, 0, start.stride},
+            {&c(top, left), height, std::min(width_, cols_ - left), c.stride},
+            edges.rows != nullptr ? Edges{edges.rows + top, edges.columns + left, edges.pairs} : Edges{}};
+        dispatch([&](auto cpu) { multiply_panel(cpu, std::integral_constant<Fold, fold>{}, part); }, set_);
+      });
     }
   }
 
  private:
+  /// Calls run(top, height, panel) for parts that cover a result of that many rows.
+  void for_each_part(Index rows, Index depth, FunctionRef<void(Index, Index, Index)> run) const {
+    constexpr Index tallest = 192;   // rows of a that stay in the second-level cache, beside a panel's slice
+    constexpr Index task_rows = 24;  // a multiple of every tile's height
+    const auto by_rows = [&](Index top, Index end) {
+      for (Index p = 0; p < panels_; ++p) run(top, end - top, p);
+    };
+    if (rows * depth * cols_ < (1 << 19) || ThreadLimit::current() == 1) {
+      for (Index top = 0; top < rows; top += tallest) by_rows(top, std::min(top + tallest, rows));
+      return;
+    }
+    // Under a small factor, threads share out the rows of c, as they do in whatever comes next.
+    if (rows > 2 * tallest && depth * cols_ <= (1 << 17))
+      return detail::parallel_for(rows, task_rows, by_rows);
+    const Index blocks = detail::ceil_div(rows, task_rows);
+    detail::parallel_each(panels_ * blocks, depth * width_, [&](Index task) {
+      const Index band = task / (panels_ * (tallest / task_rows)), top = band * tallest;
+      const Index own = task - band * panels_ * (tallest / task_rows),
+                  tall = detail::ceil_div(std::min(tallest, rows - top), task_rows),
+                  first = top + own % tall * task_rows;
+      run(first, std::min(task_rows, rows - first), own / tall);
+    });
+  }
+
   void lay_out(const Operand<T>& b, Index readable_cols) {
     source_ = b;
     lay_out(b.rows, b.cols, readable_cols, [&](Index left, Index width, detail::Buffer<T>& /*memory*/) {
@@ -140,7 +148,13 @@ void multiply(const std::type_identity_t<Operand<T>>& a, const std::type_identit
               std::type_identity_t<ConstView<T>> start = {}) {
   if (narrow(std::min(c.rows, c.cols), a.cols) && a.col_step == 1 && b.row_step == 1) {
     const ConstView<T> left(a.data, a.rows, a.cols, a.row_step), right(b.data, b.cols, b.rows, b.col_step);
-    return dispatch([&](auto cpu) { multiply_rows(cpu, left, right, start, c); });
+    for (Index k = 0; k < a.cols; k += 2 * slice_depth, start = c) {  // a vector has at least two sums
+      const Index depth = std::min(2 * slice_depth, a.cols - k);
+      dispatch([&](auto cpu) {
+        multiply_rows(cpu, left.middle_cols(k, depth), right.middle_cols(k, depth), start, c);
+      });
+    }
+    return;
   }
   Packed<T> packed;
   if (a.rows <= 48) {

@@ -6,6 +6,9 @@
 
 namespace lvq::kernel {
 
+/// A search in fewer entries than this is faster without vectors.
+inline constexpr Index shortest_row = 16;
+
 template <class T>
 T dot(const T* a, const T* b, Index n) {
   return dispatch([&](auto cpu) { return dot(cpu, a, b, n); });
@@ -54,6 +57,17 @@ void scale(T* out, T factor, const T* a, Index n) {
   dispatch([&](auto cpu) { scale(cpu, out, factor, a, n); });
 }
 
+/// As View::copy_to(), without a call for each row.
+template <class T>
+void copy_rows(ConstView<T> from, View<T> to) {
+  dispatch([&](auto cpu) { copy_rows(cpu, from, to); });
+}
+
+template <class T>
+void clear_rows(View<T> rows) {
+  dispatch([&](auto cpu) { clear_rows(cpu, rows); });
+}
+
 /// out = a * b, entry by entry
 template <class T>
 void multiply_entries(T* out, const T* a, const T* b, Index n) {
@@ -63,7 +77,10 @@ void multiply_entries(T* out, const T* a, const T* b, Index n) {
 /// The smallest of n >= 1 entries.
 template <class T>
 T least(const T* a, Index n) {
-  return dispatch([&](auto cpu) { return least(cpu, a, n); });
+  if (n >= shortest_row) return dispatch([&](auto cpu) { return least(cpu, a, n); });
+  T low = a[0];
+  for (Index i = 1; i < n; ++i) low = a[i] < low ? a[i] : low;
+  return low;
 }
 
 /// The largest magnitude.
@@ -81,7 +98,10 @@ void clip(T* x, const T* low, const T* high, Index n) {
 /// The position of the first entry that does not exceed the limit, or n.
 template <class T>
 Index first_at_most(const T* a, Index n, T limit) {
-  return dispatch([&](auto cpu) { return first_at_most(cpu, a, n, limit); });
+  if (n >= shortest_row) return dispatch([&](auto cpu) { return first_at_most(cpu, a, n, limit); });
+  Index first = n;
+  for (Index i = n - 1; i >= 0; --i) first = a[i] > limit ? first : i;  // with no branch to guess wrong
+  return first;
 }
 
 /// The position of the first smallest of n >= 1 entries; some position even if they hold NaN.

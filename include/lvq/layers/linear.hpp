@@ -2,18 +2,16 @@
 
 #include "lvq/core/parameter.hpp"
 #include "lvq/core/random.hpp"
-#include "lvq/kernel/quick_product.hpp"
+#include "lvq/kernel/product.hpp"
 #include "lvq/layers/channels.hpp"
 
 namespace lvq::detail {
 
-/// y = x W', with a row of W per output: the product inside recurrent cells and readouts.
+/// y = x W', with a row of W per output.
 template <class T>
 class Linear {
  public:
-  /// With `rough`, the gradients' products may run in 16 bits.
-  void configure(Index outputs, Index inputs, bool rough = false) {
-    rough_ = rough;
+  void configure(Index outputs, Index inputs) {
     outputs_ = outputs;
     inputs_ = inputs;
   }
@@ -25,7 +23,7 @@ class Linear {
 
   void prepare() {
     forward_.pack(kernel::transposed(weights_));
-    backward_.pack(weights_, rough_);
+    backward_.pack(weights_);
   }
 
   /// y = start + x W'
@@ -37,7 +35,6 @@ class Linear {
   /// dW += dy' x
   void add_gradient(ConstView<T> x, ConstView<T> dy, GradientViews<T> gradients) const {
     if (!learns(gradients)) return;
-    if (rough_) return kernel::multiply_add_quickly(kernel::transposed(dy), x, gradients.of(weights_));
     kernel::multiply_add(kernel::transposed(dy), x, gradients.of(weights_));
   }
 
@@ -62,9 +59,7 @@ class Linear {
  private:
   Index outputs_ = 0, inputs_ = 0;
   Matrix<T> weights_;
-  kernel::Packed<T> forward_;
-  kernel::QuickPacked<T> backward_;
-  bool rough_ = false;
+  kernel::Packed<T> forward_, backward_;
 };
 
 /// A bias's gradient: adds the rows of dy to the one row of `gradient`, if that is wanted.

@@ -1,18 +1,11 @@
 #pragma once
 
-#include "lvq/layers/encoder_options.hpp"
-#include "lvq/layers/linear.hpp"
+#include "lvq/layers/gate_map.hpp"
 #include "lvq/layers/step_order.hpp"
 
 namespace lvq::detail {
 
-/// One direction of an LSTM or GRU layer of H units. A step's gates are one row of 4H entries:
-///
-///              0      H      2H     3H
-///     LSTM   [ i    | f    | g    | o    ]    both products cover all four
-///     GRU    [ n_x  | r    | z    | n_h  ]    the input's covers the first three, the state's the last three
-///
-/// The rows of the two weight matrices and the one bias follow that order.
+/// One direction of an LSTM or GRU layer.
 template <class T>
 class Recurrent {
  public:
@@ -20,54 +13,32 @@ class Recurrent {
     Buffer<T> gates, states;
   };
 
-  Recurrent(Cell cell, Index inputs, Index units, bool reverse)
-      : cell_(cell),
-        units_(units),
-        width_((cell == Cell::lstm ? 4 : 3) * units),
-        direction_(reverse ? -1 : 1) {
-    input_.configure(width_, inputs, true);
-    state_.configure(width_, units, true);
-  }
+  /// With `stacked`, the inputs are another layer's outputs.
+  Recurrent(Cell cell, Index inputs, Index units, bool reverse, bool stacked)
+      : cell_(cell), units_(units), direction_(reverse ? -1 : 1), map_(cell, inputs, units, stacked) {}
 
-  /// The gate that keeps the old state starts open, so that gradients reach far back.
-  void start(Random& random) {
-    const double deviation = 1 / std::sqrt(3.0 * static_cast<double>(units_));
-    input_.start(deviation, random);
-    state_.start(deviation, random);
-    bias_.setZero(1, 4 * units_);
-    bias_.middleCols((cell_ == Cell::lstm ? 1 : 2) * units_, units_).setOnes();
-  }
-
+  void start(Random& random) { map_.start(random); }
   void add_parameters(Parameters<T>& parameters, const std::string& prefix) {
-    parameters.push_back(input_.parameter(prefix + "input_weights"));
-    parameters.push_back(state_.parameter(prefix + "state_weights"));
-    parameters.push_back(Linear<T>::encoder_parameter(prefix + "bias", bias_, 1, 4 * units_));
+    map_.add_parameters(parameters, prefix);
   }
-
-  void prepare() {
-    input_.prepare();
-    state_.prepare();
-  }
+  void prepare() { map_.prepare(); }
 
   /// Without `remember`, every step works in the same rows of the tape, and backward() may not follow.
   void forward(const StepOrder& order, ConstView<T> x, View<T> y, Tape& tape, bool remember) const {
     const Index rows = remember ? order.rows() : order.sequences();
     tape.gates.shape(rows, 4 * units_ + 16);  // a stride of a power of two would crowd a few cache sets
     const View<T> gates = gates_on(tape), states = tape.states.shape(rows, units_);
+    Buffer<T> memory;
     for (Index s = 0, earlier = 0; s < order.steps(); ++s) {
       const Index t = step_at(order, s), first = order.row(t, 0), running = order.running(t),
-                  going_on = continuing(order, t), here = remember ? first : 0;
-      const View<T> now = gates.middle_rows(here, running);
-      input_.forward(x.middle_rows(first, running), now.middle_cols(0, width_),
-                     kernel::repeated(bias_.data()));
-      for (Index i = 0; i < running && cell_ == Cell::gru; ++i)
-        std::copy_n(&bias_(0, width_), units_, &now(i, width_));
-      if (going_on > 0) {
-        const View<T> sums = recurrent_part(now).middle_rows(0, going_on);
-        state_.forward(y.middle_rows(order.row(t - direction_, 0), going_on), sums, sums);
-      }
-      const kernel::CellStep<T> step = {now, states.middle_rows(std::exchange(earlier, here), going_on),
-                                        states.middle_rows(here, running), y.middle_rows(first, running)};
+                  here = remember ? first : 0;
+      const View<T> now = gates.middle_rows(here, running), joined = memory.shape(running, units_ + x.cols);
+      outputs_before(order, t, y, joined.middle_cols(0, units_));
+      kernel::copy_rows<T>(x.middle_rows(first, running), joined.middle_cols(units_, x.cols));
+      map_.forward(joined, now, remember);
+      const kernel::CellStep<T> step = {
+          now, states.middle_rows(std::exchange(earlier, here), continuing(order, t)),
+          states.middle_rows(here, running), y.middle_rows(first, running)};
       kernel::dispatch(
           [&](auto cpu) { cell_ == Cell::lstm ? lstm_forward(cpu, step) : gru_forward(cpu, step); });
     }
@@ -77,10 +48,10 @@ class Recurrent {
   /// gradient.
   void backward(const StepOrder& order, ConstView<T> x, ConstView<T> y, View<T> dy, View<T> dx,
                 ConstView<T> dx_start, Tape& tape, GradientViews<T> gradients) const {
-    Buffer<T> buffer;
+    Buffer<T> buffer, memory;
     const View<T> gates = gates_on(tape), states = tape.states.view(),
                   carry = buffer.zeros(order.sequences(), units_);
-    for (Index s = order.steps() - 1; s >= 0; --s) {
+    for (Index s = order.steps() - 1, first_waiting = s, waiting = 0; s >= 0; --s) {
       const Index t = step_at(order, s), first = order.row(t, 0), running = order.running(t),
                   going_on = continuing(order, t), before = s > 0 ? order.row(t - direction_, 0) : first;
       const kernel::CellStep<T> step = {gates.middle_rows(first, running),
@@ -91,16 +62,23 @@ class Recurrent {
                                         gates.row(std::min(before, order.rows() - running))};
       kernel::dispatch(
           [&](auto cpu) { cell_ == Cell::lstm ? lstm_backward(cpu, step) : gru_backward(cpu, step); });
-      add_column_sums(step.gates, gradients.of(bias_));
-      if (going_on == 0) continue;
-      const View<T> slopes = dy.middle_rows(before, going_on);
       for (Index i = 0; i < going_on && cell_ == Cell::gru; ++i)
-        kernel::add_scaled(slopes.row(i), T{1}, dy.row(first + i), units_);
-      state_.backward(recurrent_part(gates).middle_rows(first, going_on), slopes, slopes);
+        kernel::add_scaled(dy.row(before + i), T{1}, dy.row(first + i), units_);
+      if (going_on > 0) map_.to_state(gates.middle_rows(first, going_on), dy.middle_rows(before, going_on));
+
+      // The weights and the input take the slopes of a few steps at once, while those are in the cache.
+      if ((waiting += running) < 192 && s > 0) continue;
+      const Index earliest = std::min(t, step_at(order, first_waiting)), top = order.row(earliest, 0);
+      const View<T> slopes = gates.middle_rows(top, waiting), h = memory.shape(waiting, units_);
+      for (Index u = earliest, row = 0; row < waiting; row += order.running(u++))
+        outputs_before(order, u, y, h.middle_rows(row, order.running(u)));
+      map_.add_gradients(slopes, h, x.middle_rows(top, waiting), gradients);
+      if (!dx.empty())
+        map_.to_input(slopes, dx.middle_rows(top, waiting),
+                      dx_start.empty() ? dx_start : dx_start.middle_rows(top, waiting));
+      first_waiting = s - 1;
+      waiting = 0;
     }
-    add_gradient(input_, x, gates.middle_cols(0, width_), gradients);
-    add_state_gradient(order, y, recurrent_part(gates), gradients);
-    if (!dx.empty()) input_.backward(gates.middle_cols(0, width_), dx, dx_start);
   }
 
  private:
@@ -110,37 +88,18 @@ class Recurrent {
     return std::min(order.running(t), order.running(t - direction_));
   }
   View<T> gates_on(Tape& tape) const { return tape.gates.view().middle_cols(0, 4 * units_); }
-  View<T> recurrent_part(View<T> gates) const { return gates.middle_cols(4 * units_ - width_, width_); }
 
-  /// In pieces that stay in the first-level cache.
-  static void add_gradient(const Linear<T>& map, ConstView<T> x, ConstView<T> slopes,
-                           GradientViews<T> gradients) {
-    const Index most = kernel::QuickPacked<T>::pays(256, x.cols) ? 256 : 96,
-                piece = ceil_div(x.rows, std::max<Index>(ceil_div(x.rows, most), 1));
-    for (Index first = 0; first < x.rows; first += piece) {
-      const Index rows = std::min(piece, x.rows - first);
-      map.add_gradient(x.middle_rows(first, rows), slopes.middle_rows(first, rows), gradients);
-    }
-  }
-
-  /// While no sequence ends, a row's neighbour in time is a fixed number of rows away, so those steps are one
-  /// product.
-  void add_state_gradient(const StepOrder& order, ConstView<T> y, ConstView<T> slopes,
-                          GradientViews<T> gradients) const {
-    for (Index t = 0, end = 0; t + 1 < order.steps(); t = end) {
-      for (end = t + 1; order.running(end) == order.running(t) && end + 1 < order.steps();) ++end;
-      const Index early = order.row(t, 0), late = order.row(t + 1, 0), rows = order.row(end + 1, 0) - late;
-      add_gradient(state_, y.middle_rows(direction_ > 0 ? early : late, rows),
-                   slopes.middle_rows(direction_ > 0 ? late : early, rows), gradients);
-    }
+  /// Writes the h that step t starts from; it is zero for a sequence that begins there.
+  void outputs_before(const StepOrder& order, Index t, ConstView<T> y, View<T> h) const {
+    const Index going_on = continuing(order, t);
+    if (going_on > 0) kernel::copy_rows(y.middle_rows(order.row(t - direction_, 0), going_on), h);
+    h.middle_rows(going_on, h.rows - going_on).fill(0);
   }
 
   Cell cell_;
   Index units_;
-  Index width_;  // of each product
   Index direction_;
-  Linear<T> input_, state_;
-  Matrix<T> bias_;
+  GateMap<T> map_;
 };
 
 }  // namespace lvq::detail

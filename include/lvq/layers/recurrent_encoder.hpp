@@ -64,7 +64,7 @@ class RecurrentEncoder {
     cells_.clear();
     for (Index i = 0; i < *options.layers * directions_; ++i)
       cells_.emplace_back(*options.cell, i < directions_ ? inputs_ : readout_.width, units,
-                          i % directions_ == 1);
+                          i % directions_ == 1, i >= directions_);
     dense_.configure(
         options.latent ? std::vector<Layer>{layer::Dense{*options.latent}} : std::vector<Layer>{},
         vector_shape());
@@ -91,7 +91,8 @@ class RecurrentEncoder {
   }
 
   void prepare() {
-    for (detail::Recurrent<T>& cell : cells_) cell.prepare();
+    detail::parallel_each(cells_.size(), 8 * readout_.units * readout_.units,
+                          [&](Index i) { cells_[i].prepare(); });
     dense_.prepare();
     if (has_front()) front_.prepare();
   }

@@ -29,7 +29,7 @@ class PointSet {
     parallel_each(points.rows, points.cols,
                   [&](Index k) { offsets_[k] = T{-0.5} * kernel::squared_norm(points.row(k), points.cols); });
     largest_square_ = -2 * kernel::least(offsets_.data(), points.rows);
-    rounding_ = rounding_bound<T>(points.cols + 16);
+    rounding_ = rounding_bound<T>(kernel::roundings_in_sum<T>(points.cols) + 16);
   }
 
   /// Until this call, distances() may be quick and rough.
@@ -39,8 +39,8 @@ class PointSet {
   bool can_be_rough() const { return packed_.is_narrow(); }
 
   /// The terms cancel, so slack[i] receives how far sample i's distances may be off. No term passes more than
-  /// n + 4 roundings, and their magnitudes sum to |x|^2 + 2 |x| |w| + 2 |w|^2 <= 2 |x|^2 + 3 |w|^2. The other
-  /// 12 cover samples and points whose entries were rounded twice on their way here.
+  /// 4 roundings beyond those of a sum, and their magnitudes sum to |x|^2 + 2 |x| |w| + 2 |w|^2 <= 2 |x|^2 +
+  /// 3 |w|^2. The other 12 cover samples and points whose entries were rounded twice on their way here.
   void distances(ConstView<T> samples, ConstView<T> points, View<T> out, T* slack, bool rough = false) const {
     const bool in_place = kernel::narrow(points.rows, points.cols);
     const ConstView<T> start = kernel::repeated(offsets_.data());
@@ -55,9 +55,12 @@ class PointSet {
         kernel::multiply(samples.middle_rows(begin, end - begin), kernel::transposed(points),
                          out.middle_rows(begin, end - begin), start);
       }
+      kernel::dispatch([&](auto cpu) {
+        complete_squares(cpu, samples.middle_rows(begin, end - begin), out.middle_rows(begin, end - begin),
+                         slack + begin);
+      });
       for (Index i = begin; i < end; ++i) {
-        const T square = kernel::squared_norm(samples.row(i), samples.cols);
-        kernel::dispatch([&](auto cpu) { complete_squares(cpu, out.row(i), square, out.cols); });
+        const T square = slack[i];
         slack[i] = rounding_ * (2 * square + 3 * largest_square_) + underflow_bound<T>;
         if (rough) slack[i] += roughness * (std::sqrt(square) + kernel::Words::least_length);
       }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lvq/kernel/product.hpp"
 #include "lvq/linalg/gram_schmidt.hpp"
+#include "lvq/linalg/row_span.hpp"
 
 namespace lvq {
 
@@ -10,6 +10,16 @@ namespace lvq {
 template <class T>
 Matrix<T> principal_directions(const Matrix<T>& centred, Index count, Random& random) {
   constexpr int iterations = 10;
+  if (centred.cols() > std::max<Index>(1024, 4 * count) && centred.rows() > 0 &&
+      centred.rows() < std::min(4 * count, centred.cols() / 4)) {
+    // A few long rows are worked on in their span. Random rows of that length are nearly orthogonal already.
+    const detail::RowSpan<T> span(centred);
+    const Index found = std::min(count, span.size());
+    Matrix<T> all = random.uniform<T>(count, centred.cols(), -1, 1);
+    kernel::multiply<T>(principal_directions(span.coordinates(), found, random), span.basis(),
+                        View<T>(all).middle_rows(0, found));
+    return detail::RowSpan<T>(std::move(all)).basis();
+  }
   Matrix<T> directions = detail::random_orthonormal<T>(count, centred.cols(), random);
   if (count == 0 || centred.rows() == 0) return directions;
   Matrix<T> coordinates(centred.rows(), count);

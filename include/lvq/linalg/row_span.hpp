@@ -4,35 +4,78 @@
 
 namespace lvq::detail {
 
-/// Orthonormal rows that span those of z, of which there are fewer than columns. With z z' = L L', they are
-/// L^-1 z. L is found in double, and leaves out each row that those before it span to four digits.
+/// a b' in double; with `lower`, only up to the diagonal.
 template <class T>
-Matrix<T> row_span(const Matrix<T>& z) {
-  constexpr Index tile = 8;
-  const Index n = z.rows();
-  Matrix<double> l(n, n), inverse(n, n);
-  parallel_for(n, tile, [&](Index begin, Index end) {
-    for (Index j = 0; j < end; ++j) {
-      for (Index i = std::max(begin, j); i < end; ++i)
-        l(i, j) = kernel::dot_in_double(&z(i, 0), &z(j, 0), z.cols());
+Matrix<double> products_in_double(ConstView<T> a, ConstView<T> b, bool lower = false) {
+  constexpr Index tile = 8, slice = 1024;  // a tile's slices stay in the first-level cache
+  Matrix<double> c = Matrix<double>::Zero(a.rows, b.rows);
+  parallel_for(a.rows, tile, [&](Index begin, Index end) {
+    for (Index k = 0; k < a.cols; k += slice) {
+      for (Index j = 0; j < (lower ? end : b.rows); ++j) {
+        for (Index i = lower ? std::max(begin, j) : begin; i < end; ++i)
+          c(i, j) += kernel::dot_in_double(a.row(i) + k, b.row(j) + k, std::min(slice, a.cols - k));
+      }
     }
   });
-  std::fill_n(inverse.data(), inverse.size(), 0.0);
-  Matrix<T> kept(n, n);
-  Index count = 0;
-  for (Index i = 0; i < n; ++i) {
-    for (Index j = 0; j < i; ++j)
-      l(i, j) = l(j, j) > 0 ? (l(i, j) - kernel::dot(&l(i, 0), &l(j, 0), j)) / l(j, j) : 0;
-    const double pivot = l(i, i) - kernel::squared_norm(&l(i, 0), i);
-    l(i, i) = pivot > 1e-8 * l(i, i) ? std::sqrt(pivot) : 0;
-    if (l(i, i) == 0) continue;
-    inverse(i, i) = 1 / l(i, i);
-    for (Index j = 0; j < i; ++j)
-      kernel::add_scaled(&inverse(i, 0), -l(i, j) / l(i, i), &inverse(j, 0), j + 1);
-    for (Index j = 0; j < n; ++j) kept(count, j) = static_cast<T>(inverse(i, j));
-    ++count;
-  }
-  return kernel::product<T>(ConstView<T>(kept).middle_rows(0, count), z);
+  return c;
 }
+
+/// The span of the rows of z, of which there are fewer than columns. With z z' = L L', the rows of L^-1 z are
+/// an orthonormal basis, and those of L are z's coordinates in it. L is found in double, and leaves out each
+/// row that those before it span to four digits.
+template <class T>
+class RowSpan {
+ public:
+  explicit RowSpan(Matrix<T> z) : z_(std::move(z)) {
+    const Index n = z_.rows();
+    Matrix<double> l = products_in_double<T>(z_, z_, true), inverse = Matrix<double>::Zero(n, n);
+    List<Index> kept;
+    for (Index i = 0; i < n; ++i) {
+      for (Index j = 0; j < i; ++j)
+        l(i, j) = l(j, j) > 0 ? (l(i, j) - kernel::dot(&l(i, 0), &l(j, 0), j)) / l(j, j) : 0;
+      const double pivot = l(i, i) - kernel::squared_norm(&l(i, 0), i);
+      l(i, i) = pivot > 1e-8 * l(i, i) ? std::sqrt(pivot) : 0;
+      if (l(i, i) == 0) continue;
+      kept.push_back(i);
+      inverse(i, i) = 1 / l(i, i);
+      for (Index j = 0; j < i; ++j)
+        kernel::add_scaled(&inverse(i, 0), -l(i, j) / l(i, i), &inverse(j, 0), j + 1);
+    }
+    inverse_ = select_rows(inverse, kept);
+    coordinates_.resize(n, kept.size());
+    for (Index i = 0; i < n; ++i) {
+      for (Index j = 0; j < kept.size(); ++j) coordinates_(i, j) = static_cast<T>(l(i, kept[j]));
+    }
+  }
+
+  Index size() const { return inverse_.rows(); }
+  Index features() const { return z_.cols(); }
+  Matrix<T> basis() const {
+    Matrix<T> narrow(size(), z_.rows());
+    std::transform(inverse_.data(), inverse_.data() + inverse_.size(), narrow.data(),
+                   [](double v) { return static_cast<T>(v); });
+    return kernel::product<T>(narrow, z_);
+  }
+
+  /// Of the rows of z.
+  const Matrix<T>& coordinates() const { return coordinates_; }
+
+  /// Of other rows. A further column has the length of what lies outside the span.
+  Matrix<T> coordinates(const Matrix<T>& rows) const {
+    const Matrix<double> along = products_in_double<double>(products_in_double<T>(rows, z_), inverse_);
+    Matrix<T> found(rows.rows(), size() + 1);
+    for (Index i = 0; i < rows.rows(); ++i) {
+      for (Index j = 0; j < size(); ++j) found(i, j) = static_cast<T>(along(i, j));
+      const double outside = kernel::dot_in_double(&rows(i, 0), &rows(i, 0), rows.cols()) -
+                             kernel::squared_norm(&along(i, 0), size());
+      found(i, size()) = static_cast<T>(std::sqrt(std::max(outside, 0.0)));
+    }
+    return found;
+  }
+
+ private:
+  Matrix<T> z_, coordinates_;
+  Matrix<double> inverse_;  // the kept rows of L^-1
+};
 
 }  // namespace lvq::detail

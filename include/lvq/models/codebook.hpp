@@ -1,8 +1,8 @@
 #pragma once
 
+#include "lvq/core/classes.hpp"
 #include "lvq/dissimilarity/metric.hpp"
 #include "lvq/models/geometry.hpp"
-#include "lvq/training/classes.hpp"
 
 namespace lvq::detail {
 
@@ -134,6 +134,20 @@ class Codebook {
     if (first == 0) return after;
     const Index before = kernel::argmin(distances, first);
     return distances[before] <= distances[after] ? before : after;
+  }
+
+  /// Both of those.
+  std::pair<Index, Index> rivals(const T* distances, Index c) const {
+    if (size() >= kernel::shortest_row)
+      return {nearest_of_class(distances, c), nearest_of_others(distances, c)};
+    // Classes come in random order, so nothing may branch on c.
+    const auto [first, end] = range(c);
+    Index nearest[2] = {first == 0 ? end : 0, first};
+    for (Index k = 0; k < size(); ++k) {
+      Index& best = nearest[classes()[k] == c ? 1 : 0];
+      best += (k - best) * Index{distances[k] < distances[best]};
+    }
+    return {nearest[1], nearest[0]};
   }
 
   Cloned<Metric<T>> metric;

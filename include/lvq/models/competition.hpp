@@ -22,11 +22,12 @@ struct Round {
 template <class T>
 class Competition {
  public:
-  using Squash = FunctionRef<Squashed(double)>;
-
-  template <Margin M>
-  static LossSums run(const Round<T>& round, Squash squashing, const M& margin) {
-    Competition self(round, squashing);
+  template <Squashing S, Margin M>
+  static LossSums run(const Round<T>& round, const S& squashing, const M& margin) {
+    const auto squash = [&](double* values, double* slopes, Index n) {
+      squash_all(squashing, values, slopes, n);
+    };
+    Competition self(round, squash);
     with_policy(margin, [&]<class Chosen>(const Chosen& chosen) {
       self.squashes_ = !requires { Chosen::is_loss; };
       if constexpr (SparseMargin<Chosen>) self.judge_sparse(chosen);
@@ -37,6 +38,8 @@ class Competition {
   }
 
  private:
+  using Squash = FunctionRef<void(double*, double*, Index)>;
+
   Competition(const Round<T>& round, Squash squashing)
       : round_(round),
         codebook_(round.codebook),
@@ -53,10 +56,11 @@ class Competition {
   Contest<T> contest(Index i) {
     const T* const row = block_.distances.row(i);
     const Index c = round_.batch.class_of(i);
+    const auto [right, wrong] = codebook_.rivals(row, c);
     const Contest<T> result = {row,
                                codebook_.size(),
-                               codebook_.nearest_of_class(row, c),
-                               codebook_.nearest_of_others(row, c),
+                               right,
+                               wrong,
                                round_.units,
                                codebook_.classes().data(),
                                round_.margin_parameters};
@@ -64,22 +68,41 @@ class Competition {
     return result;
   }
 
+  /// Turns margins into their losses, and writes the derivatives.
+  void squash_many(double* values, double* slopes, Index count) const {
+    squashes_ ? squashing_(values, slopes, count) : static_cast<void>(std::fill_n(slopes, count, 1.0));
+  }
+
   /// Notes the sample's loss, and returns its derivative by the margin's value.
+  double weigh(Index i, Squashed loss, double scale) {
+    const double weight = round_.batch.weight(i) * scale;
+    sums_.data()[i].loss = weight * loss.value;
+    return weight * loss.derivative;
+  }
+
   double squash(Index i, double value, double scale) {
-    const Squashed loss = squashes_ ? squashing_(value) : Squashed{value, 1};
-    sums_.data()[i].loss = round_.batch.weight(i) * scale * loss.value;
-    return round_.batch.weight(i) * scale * loss.derivative;
+    double slope = 0;
+    squash_many(&value, &slope, 1);
+    return weigh(i, {value, slope}, scale);
   }
 
   template <class M>
   void judge_sparse(const M& margin) {
     const View<Pair<T>> pairs = pairs_.shape(round_.batch.size(), MarginValue::most_terms);
-    parallel_each(pairs.rows, codebook_.size() + 256, [&](Index i) {
-      const MarginValue found = margin(contest(i));
-      const double slope = squash(i, found.value, found.loss_scale);
-      Pair<T>* pair = pairs.row(i);
-      for (const MarginValue::Term& term : found.terms)
-        *pair++ = {i, term.prototype, static_cast<T>(slope * term.derivative)};
+    parallel_for(pairs.rows, grain_for(codebook_.size() + 96), [&](Index begin, Index end) {
+      Buffer<MarginValue> margins(1, end - begin);
+      Buffer<double> buffer(2, end - begin);
+      MarginValue* const found = margins.data();
+      double *const values = buffer.data(), *const slopes = buffer.view().row(1);
+      for (Index i = 0; i < end - begin; ++i)
+        values[i] = (new (found + i) MarginValue(margin(contest(begin + i))))->value;
+      squash_many(values, slopes, end - begin);
+      for (Index i = 0; i < end - begin; ++i) {
+        const double slope = weigh(begin + i, {values[i], slopes[i]}, found[i].loss_scale);
+        Pair<T>* pair = pairs.row(begin + i);
+        for (const MarginValue::Term& term : found[i].terms)
+          *pair++ = {begin + i, term.prototype, static_cast<T>(slope * term.derivative)};
+      }
     });
   }
 

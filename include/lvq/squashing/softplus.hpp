@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "lvq/kernel/dispatch.hpp"
 #include "lvq/squashing/concept.hpp"
 
 namespace lvq {
@@ -14,6 +15,9 @@ struct Softplus {
   Squashed operator()(double x) const {
     const double tail = std::exp(-std::abs(slope * x));
     return {std::max(x, 0.0) + std::log1p(tail) / slope, (x > 0 ? 1 : tail) / (1 + tail)};
+  }
+  void apply(double* values, double* derivatives, Index count) const {
+    kernel::dispatch([&](auto cpu) { softplus(cpu, slope, values, derivatives, count); });
   }
   void fields(const Archive& archive) {
     archive("slope", slope, {"slope", "Of softplus, sigmoid or swish", above(0)});

@@ -104,7 +104,7 @@ class Fit {
                  .callers_mode = mode_.outer()});
     state.history.interrupted = state.history.interrupted || tuning.interrupted;
     if (judged && !state.history.interrupted) require_progress(before, trainer.probe(), model);
-    trainer.finish(model);
+    trainer.finish();
     state.run.repeats = call_.fresh && (tuning.interrupted || trainer.in_span() || call_.solved);
     if (call_.kind != RunKind::chunk) state.run.data_digest = call_.ordered_digest();
     if (decides && !tuning.interrupted) decide(model, tuning);

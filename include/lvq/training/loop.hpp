@@ -71,7 +71,7 @@ class TrainingLoop {
                       : std::min(samples, options_.batch_size.value_or(defaults_.batch_size));
     steps_per_epoch_ = ceil_div(samples, batch_size_);
     const auto enough =
-        std::max(defaults_.epochs, static_cast<int>(ceil_div(defaults_.steps, steps_per_epoch_)));
+        std::max(least_epochs(), static_cast<int>(ceil_div(defaults_.steps, steps_per_epoch_)));
     epochs_ = options_.epochs.value_or(kind_ == RunKind::chunk ? 1 : enough);
     steps_ = static_cast<Index>(std::ceil(run_.share * static_cast<double>(epochs_ * steps_per_epoch_)));
     if (kind_ != RunKind::resumed) state_.epoch = {};
@@ -81,6 +81,15 @@ class TrainingLoop {
     require(kind_ != RunKind::resumed || state_.plan == plan, "the run had ", state_.plan,
             ", so it cannot be resumed with ", plan);
     state_.plan = plan;
+  }
+
+  /// A table's model has settled after a million samples, or a thousand for each parameter.
+  int least_epochs() const {
+    if (!model_.state.input.is_table() || options_.patience) return defaults_.epochs;
+    Index entries = 0;
+    for (const Parameter<T>& p : parameters_) entries += p.rows * p.cols;
+    return static_cast<int>(
+        std::min<Index>(defaults_.epochs, ceil_div(1000 * std::max<Index>(entries, 1000), data_.size())));
   }
 
   void make_gradients() {

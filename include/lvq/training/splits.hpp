@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "lvq/core/classes.hpp"
 #include "lvq/core/random.hpp"
-#include "lvq/training/classes.hpp"
 
 namespace lvq {
 
@@ -17,20 +17,26 @@ struct Split {
 
 namespace detail {
 
-/// For each class, the groups whose first row is of that class, each as its rows, in random order.
-/// `groups` has a number from 0 for each row, or is empty if each row stands alone.
-[[gnu::cold]] inline List<List<List<Index>>> units_by_class(const List<Index>& classes,
-                                                            const List<Index>& groups, Random& random) {
-  const Index count = *std::max_element(classes.begin(), classes.end()) + 1;
-  List<List<Index>> members =
-      group_by_class(groups.empty() ? indices(classes.size()) : groups, classes.size());
-  List<List<List<Index>>> units(count);
-  for (List<Index>& rows : members) {
-    if (!rows.empty()) units[classes[rows[0]]].push_back(std::move(rows));
+/// What a split deals out: the groups of rows, each with the class of its first.
+struct SplitUnits {
+  /// `groups` has a number from 0 for each row, or is empty if each row stands alone.
+  SplitUnits(const List<Index>& classes, const List<Index>& groups, Random& random)
+      : of_row(groups.empty() ? indices(classes.size()) : groups),
+        sizes(classes.size(), 0),
+        by_class(*std::max_element(classes.begin(), classes.end()) + 1) {
+    List<Index> class_of(classes.size());
+    for (Index row = 0; row < classes.size(); ++row) {
+      if (sizes[of_row[row]]++ == 0) class_of[of_row[row]] = classes[row];
+    }
+    for (Index unit = 0; unit < sizes.size(); ++unit) {
+      if (sizes[unit] > 0) by_class[class_of[unit]].push_back(unit);
+    }
+    for (List<Index>& own : by_class) random.shuffle(own);
   }
-  for (List<List<Index>>& own : units) random.shuffle(own);
-  return units;
-}
+
+  List<Index> of_row, sizes;
+  List<List<Index>> by_class;  ///< in random order
+};
 
 inline Split split_at(const List<Index>& fold_of, Index fold) {
   Split split;
@@ -46,16 +52,17 @@ inline Split split_at(const List<Index>& fold_of, Index fold) {
           fraction);
   List<Index> held(classes.size(), 0);
   double owed = 0;  // rounding is carried on, so that many small classes still give their share
-  for (const List<List<Index>>& units : units_by_class(classes, groups, random)) {
-    for (const List<Index>& rows : units) owed += fraction * static_cast<double>(rows.size());
-    for (Index u = 0; u + 1 < units.size(); ++u) {
-      if (2 * owed < static_cast<double>(units[u].size())) continue;
-      owed -= static_cast<double>(units[u].size());
-      for (const Index row : units[u]) held[row] = 1;
+  const SplitUnits units(classes, groups, random);
+  for (const List<Index>& own : units.by_class) {
+    for (const Index unit : own) owed += fraction * static_cast<double>(units.sizes[unit]);
+    for (Index u = 0; u + 1 < own.size() && owed >= 0.5; ++u) {
+      if (2 * owed < static_cast<double>(units.sizes[own[u]])) continue;
+      owed -= static_cast<double>(units.sizes[own[u]]);
+      held[own[u]] = 1;
     }
     owed = std::min(owed, 0.5);
   }
-  return split_at(held, 1);
+  return split_at(select_rows(held, units.of_row), 1);
 }
 
 /// Each row's fold. The largest groups go first, each to the fold that has the least of its class.
@@ -63,20 +70,21 @@ inline Split split_at(const List<Index>& fold_of, Index fold) {
                                             Index folds, Random random) {
   List<Index> fold_of(classes.size()), sizes(folds, 0);
   Index dealt = 0;
-  for (const List<List<Index>>& units : units_by_class(classes, groups, random)) {
-    List<Index> order = indices(units.size()), own(folds, 0);
-    if (!groups.empty()) sort_by(order, [&](Index a, Index b) { return units[a].size() > units[b].size(); });
+  SplitUnits units(classes, groups, random);
+  for (List<Index>& order : units.by_class) {
+    List<Index> own(folds, 0);
+    if (!groups.empty()) sort_by(order, [&](Index a, Index b) { return units.sizes[a] > units.sizes[b]; });
     for (const Index u : order) {
       Index fold = dealt++ % folds;
       for (Index f = 0; f < folds && !groups.empty(); ++f) {
         if (std::pair(own[f], sizes[f]) < std::pair(own[fold], sizes[fold])) fold = f;
       }
-      own[fold] += units[u].size();
-      sizes[fold] += units[u].size();
-      for (const Index row : units[u]) fold_of[row] = fold;
+      own[fold] += units.sizes[u];
+      sizes[fold] += units.sizes[u];
+      fold_of[u] = fold;
     }
   }
-  return fold_of;
+  return select_rows(fold_of, units.of_row);
 }
 
 }  // namespace detail

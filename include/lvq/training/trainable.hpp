@@ -93,7 +93,7 @@ class Trainable {
 
   /// The loss of a batch of any size, in pieces that bound the memory; sets the gradients, if any are given.
   LossSums evaluate(const Batch<T>& batch, Parameters<T>* wanted) {
-    constexpr Index piece = 768;
+    constexpr Index piece = 1024;
     const GradientList<T> list = wanted != nullptr ? gradients_of(*wanted) : GradientList<T>();
     const GradientViews<T> gradients = wanted != nullptr ? GradientViews<T>(list) : GradientViews<T>();
     for (const auto& entry : list) {

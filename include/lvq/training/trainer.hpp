@@ -53,7 +53,7 @@ class Trainer {
         data_(weighted(rows, model.state.labels, options), model.state.input) {}
 
   const TrainingSet<T>& data() const { return data_; }
-  bool in_span() const { return span_.size() > 0; }
+  bool in_span() const { return span_.has_value(); }
 
   void watch(const LabelledRows<T>& validation) {
     model_.check_shape(validation.x);
@@ -95,8 +95,9 @@ class Trainer {
   void anchor() { model_.state.run.anchors = anchors_of(model_.parameters()); }
 
   void run(RunPlan plan) {
-    if (in_span())
-      plan.prototype_step = std::sqrt(static_cast<double>(span_.cols()) / static_cast<double>(span_.rows()));
+    if (span_)
+      plan.prototype_step =
+          std::sqrt(static_cast<double>(span_->features()) / static_cast<double>(span_->size()));
     TrainingLoop<T>(model_, data_, validation_, options_, plan).run();
   }
 
@@ -108,31 +109,46 @@ class Trainer {
     return {sums.loss, sums.right * share};
   }
 
-  /// Readies the model, or a copy of it, for samples.
-  void finish(Trainable<T>& model) const {
-    if (in_span()) {
-      model.leave_span(span_);
-      model.constrain(with_gradients(model.parameters()));
-      model.state.run.forget_parameters();
-    }
-    model.touch();
+  /// Readies the model for samples.
+  void finish() const {
+    if (span_) leave_span(model_, span_->basis());
+    model_.touch();
+  }
+
+  /// In a span: other rows as features for widened().
+  Matrix<T> coordinates(const Samples<T>& x) const {
+    return span_->coordinates(Mapper<T>(model_.state.input, x).all());
+  }
+
+  /// In a span: a copy of the model with one more dimension, which stands for all those outside. It finds the
+  /// same distances as the finished model would, for far less.
+  std::unique_ptr<Trainable<T>> widened() const {
+    std::unique_ptr<Trainable<T>> copy = model_.copy();
+    leave_span(*copy, Matrix<T>::Identity(span_->size(), span_->size() + 1));
+    copy->touch();
+    return copy;
   }
 
  private:
+  static void leave_span(Trainable<T>& model, const Matrix<T>& basis) {
+    model.leave_span(basis);
+    model.constrain(with_gradients(model.parameters()));
+    model.state.run.forget_parameters();
+  }
+
   /// False if the model's options, such as a rank, need more dimensions than the rows span.
   bool enter_span() {
-    const Matrix<T> features = data_.all_features();
-    Matrix<T> span = row_span(features);
-    if (span.rows() < 2) return false;
-    const Matrix<T> coordinates = kernel::product<T>(features, kernel::transposed(span));
+    RowSpan<T> span(data_.all_features());
+    if (span.size() < 2) return false;
     try {
-      model_.configure({coordinates, data_.classes});
+      model_.configure({span.coordinates(), data_.classes});
     } catch (const OptionError&) {
       return false;
     }
-    data_.use_features(coordinates);
+    data_.use_features(span.coordinates());
     if (validation_)
-      validation_->use_features(kernel::product<T>(validation_->all_features(), kernel::transposed(span)));
+      validation_->use_features(
+          ConstView<T>(span.coordinates(validation_->all_features())).middle_cols(0, span.size()).copy());
     span_ = std::move(span);
     return true;
   }
@@ -151,7 +167,7 @@ class Trainer {
   const FitOptions& options_;
   TrainingSet<T> data_;
   std::optional<TrainingSet<T>> validation_;
-  Matrix<T> span_;
+  std::optional<RowSpan<T>> span_;
   HeldOut held_out_;
 };
 

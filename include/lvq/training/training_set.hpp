@@ -2,9 +2,9 @@
 
 #include <span>
 
+#include "lvq/core/classes.hpp"
 #include "lvq/input/mapper.hpp"
 #include "lvq/training/augmentation.hpp"
-#include "lvq/training/classes.hpp"
 
 namespace lvq::detail {
 
@@ -51,6 +51,11 @@ class TrainingSet : public LabelledRows<T> {
     if (mapped_.size() == 0) return (*mapper_)(i, out, upcoming);
     __builtin_prefetch(&mapped_(upcoming, 0));
     kernel::scale(out, T{1}, &mapped_(i, 0), mapped_.cols());
+  }
+
+  /// Does the same for all of these rows, if that is faster.
+  bool load_together(const Index* rows, View<T> out) const {
+    return mapped_.size() == 0 && mapper_->together([&](Index i) { return rows[i]; }, out);
   }
 
   /// The features of a row that was made from one of the samples.
@@ -117,14 +122,17 @@ struct Batch {
   /// Writes the features of samples `first` and on to the rows of `out`.
   void gather(Index first, View<T> out) const {
     parallel_for(out.rows, grain_for(out.cols), [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) __builtin_prefetch(&data.classes[row(first + i)]);
+      if (!augmentation.moves_images() &&
+          data.load_together(rows.data() + first + begin, out.middle_rows(begin, end - begin)))
+        return;
       Buffer<T> buffer;
       for (Index i = begin; i < end; ++i) {
         const auto ahead = [&](Index by) { return row(std::min(first + i + by, size() - 1)); };
-        // Shuffled rows miss every cache: ask early for a later row's pages, and for this one's class.
+        // Shuffled rows miss every cache: ask early for a later row's pages.
         __builtin_prefetch(data.x.address(ahead(6)));
         if (data.x.in_place())
           __builtin_prefetch(static_cast<const T*>(data.x.address(ahead(6))) + data.x.cols() - 1);
-        __builtin_prefetch(&data.classes[ahead(0)]);
         if (augmentation.moves_images()) {
           data.standardise(raw(first + i, buffer).data, out.row(i), ahead(2));
         } else {

@@ -66,7 +66,8 @@ struct InnerSplits {
   [[gnu::cold]] InnerSplits(const List<Index>& classes, const List<Index>& groups, Index class_count,
                             std::optional<double> fraction, Random random) {
     List<Index> sizes;
-    for (const auto& units : units_by_class(classes, groups, random)) sizes.push_back(units.size());
+    const SplitUnits units(classes, groups, random);
+    for (const List<Index>& own : units.by_class) sizes.push_back(own.size());
     const auto classes_with = [&](Index least) {
       return std::count_if(sizes.begin(), sizes.end(), [&](Index s) { return s >= least; });
     };
@@ -128,6 +129,9 @@ class InnerFits {
       if (input) fold.trainer->start(weighs_classes, true);
       fold.trainer->anchor();
       fold.held_out.emplace(rows.select(splits[f].held_out));
+      if (!fold.trainer->in_span()) return;
+      fold.coordinates = fold.trainer->coordinates(fold.held_out->x);
+      fold.held_out->x = Samples<T>::of_features(fold.coordinates);
     });
   }
 
@@ -140,9 +144,9 @@ class InnerFits {
       fold.model->state.run.begin_anew();
       fold.model->state.history = {};
       fold.trainer->run({.pull = pull, .share = share, .callers_mode = mode.outer()});
-      const std::unique_ptr<Trainable<T>> lifted = fold.trainer->in_span() ? fold.model->copy() : nullptr;
-      fold.trainer->finish(lifted ? *lifted : *fold.model);
-      parts[f] = held_out_of(lifted ? *lifted : *fold.model, *fold.held_out);
+      fold.model->touch();
+      parts[f] =
+          held_out_of(fold.trainer->in_span() ? *fold.trainer->widened() : *fold.model, *fold.held_out);
     });
     HeldOut all;
     List<double> distances;
@@ -160,6 +164,7 @@ class InnerFits {
     std::unique_ptr<Trainable<T>> model;
     std::optional<Trainer<T>> trainer;
     std::optional<LabelledRows<T>> held_out;
+    Matrix<T> coordinates;  // of those, if it trains in a span
   };
 
   FitOptions options_;

@@ -122,7 +122,7 @@ List<Relevance> relevances(const Model<T>& model, const std::type_identity_t<Sam
     return {detail::diagonal_relevance(geometry.shape().relevances.cwiseProduct(varies),
                                        detail::names_of_features(model))};
   }
-  if (few) basis = detail::row_span(basis);
+  if (few) basis = detail::RowSpan(std::move(basis)).basis();
   List<Matrix<double>> factors = detail::relevance_factors(geometry.shape());
   List<Relevance> all(factors.size());
   detail::parallel_for(factors.size(), 1, [&](Index m, Index /*end*/) {

@@ -60,9 +60,10 @@ class FoldRunner {
     CrossValidation result;
     result.out_of_fold = blank_predictions(truth, labels.size(), false);
     result.fold_of = List<Index>(truth.size());
-    // Small tables run side by side. Callbacks for single steps belong to the calling thread.
-    const Index wave =
-        options_.on_step || options_.on_epoch || x_.ragged() || n * x_.cols() > (1 << 22) ? 1 : 64;
+    // Folds run side by side, unless a step is large enough to share out. Callbacks for single steps belong
+    // to the calling thread.
+    const bool large = x_.ragged() || (x_.cols() > 128 && n > 256 && n * x_.cols() > (1 << 22));
+    const Index wave = options_.on_step || options_.on_epoch || large ? 1 : 64;
     for (Index first = 0; first < splits.size(); first += wave) {
       List<std::unique_ptr<Model<T>>> models(std::min(wave, splits.size() - first));
       parallel_tasks(models.size(), 1, [&](Index f) { models[f] = fit_fold(y, splits[first + f].training); });

@@ -32,6 +32,19 @@ LVQ_INLINE Vector<T> hyperbolic_tangent(Vector<T> x) {
   return T{2} / (T{1} + exponential<T>(T{-2} * x)) - T{1};
 }
 
+/// ln(1 + exp(slope x)) / slope in place. With t = exp(-|slope x|) <= 1, ln(1 + t) is 2 atanh(t / (2 + t)).
+LVQ_TARGET inline void softplus(Cpu /*cpu*/, double slope, double* values, double* derivatives, Index n) {
+  const Doubles zero = {}, one = splat(1.0);
+  for (Index i = 0; i < n; i += lanes<double>) {
+    const Doubles x = load(values + i, n - i), tail = exponential<double>(-magnitude<double>(slope * x));
+    const Doubles s = tail / (2.0 + tail);
+    Doubles series = {};
+    LVQ_UNROLL for (int k = 31; k > 0; k -= 2) series = series * (s * s) + 1.0 / k;
+    store(values + i, larger(zero, x) + s * series * (2 / slope), n - i);
+    store(derivatives + i, (x > zero ? one : tail) / (one + tail), n - i);
+  }
+}
+
 template <class T>
 struct Activated {
   Vector<T> value, slope;

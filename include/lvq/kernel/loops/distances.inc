@@ -1,10 +1,19 @@
 // What turns one sample's row of a product into distances, and the loops of their gradients.
 
-/// products[k] holds x.w_k - |w_k|^2 / 2 and becomes |x - w_k|^2, clamped at zero.
+/// products(i, k) holds x_i.w_k - |w_k|^2 / 2 and becomes |x_i - w_k|^2, clamped at zero. Writes each
+/// |x_i|^2.
 template <class T>
-LVQ_TARGET void complete_squares(Cpu /*cpu*/, T* products, T sample_square, Index n) {
-  for (Index i = 0; i < n; i += lanes<T>) {
-    store(products + i, larger(Vector<T>{}, sample_square - T{2} * load(products + i, n - i)), n - i);
+LVQ_TARGET void complete_squares(Cpu /*cpu*/, ConstView<T> samples, View<T> products, T* squares) {
+  for (Index i = 0; i < samples.rows; ++i)
+    squares[i] = sum_over<false>(samples.row(i), samples.row(i), samples.cols);
+  const Index whole = products.cols / lanes<T> * lanes<T>;
+  for (Index i = 0; i < samples.rows; ++i) {
+    T* const row = products.row(i);
+    const T square = squares[i];
+    for (Index k = 0; k < whole; k += lanes<T>)
+      store(row + k, larger(Vector<T>{}, square - T{2} * load(row + k)));
+    // A partial store would hold up the next row's load.
+    for (Index k = whole; k < products.cols; ++k) row[k] = std::max(square - T{2} * row[k], T{0});
   }
 }
 
@@ -38,28 +47,41 @@ LVQ_TARGET T subtract_spans(Cpu /*cpu*/, T* out, ConstView<T> theta, const T* bo
   return most;
 }
 
-/// out += 2 sum of weight * (w - sample) over the pairs, summed in registers.
-template <class T, class Pairs>
-LVQ_TARGET void add_attractions(Cpu /*cpu*/, T* out, const T* w, ConstView<T> samples, const Pairs& pairs) {
-  constexpr Index strip = 7;
-  const Index n = samples.cols;
-  Index i = 0;
-  for (; i + strip * lanes<T> <= n; i += strip * lanes<T>) {
-    Vector<T> at[strip], sums[strip] = {};
-    LVQ_UNROLL for (Index j = 0; j < strip; ++j) at[j] = load(w + i + j * lanes<T>);
-    for (const auto& pair : pairs) {
-      const T* const x = samples.row(pair.sample) + i;
-      LVQ_UNROLL for (Index j = 0; j < strip; ++j) sums[j] += pair.weight * (at[j] - load(x + j * lanes<T>));
+/// For the `strip` vectors from entry i on, of which the last has `left` entries or more.
+template <bool weighted, int strip, class T, class Pairs>
+LVQ_INLINE void pull_strip(const Pulls<T> p, const Pairs& pairs, Index i, Index left) {
+  const auto get = [&](const T* row, int j) LVQ_TARGET { return load(row + i + j * lanes<T>, left); };
+  const auto add = [&](T* row, int j, Vector<T> v)
+                       LVQ_TARGET { store(row + i + j * lanes<T>, get(row, j) + v, left); };
+  Vector<T> w[strip], factors[strip], sums[strip] = {}, squares[strip] = {};
+  LVQ_UNROLL for (int j = 0; j < strip; ++j) {
+    w[j] = get(p.point, j);
+    factors[j] = weighted ? T{2} * get(p.relevances, j) : splat(T{2});
+  }
+  for (const auto& pair : pairs) {
+    Vector<T> pulls[strip];
+    LVQ_UNROLL for (int j = 0; j < strip; ++j) {
+      const Vector<T> u = get(p.samples.row(pair.sample), j) - w[j];
+      sums[j] += pulls[j] = pair.weight * u;
+      if constexpr (weighted) squares[j] += pulls[j] * u;
     }
-    LVQ_UNROLL for (Index j = 0; j < strip; ++j)
-        store(out + i + j * lanes<T>, load(out + i + j * lanes<T>) + T{2} * sums[j]);
+    if (p.by_samples.data == nullptr) continue;
+    LVQ_UNROLL for (int j = 0; j < strip; ++j) add(p.by_samples.row(pair.sample), j, factors[j] * pulls[j]);
   }
-  for (; i < n; i += lanes<T>) {
-    Vector<T> sum = {};
-    for (const auto& pair : pairs)
-      sum += pair.weight * (load(w + i, n - i) - load(samples.row(pair.sample) + i, n - i));
-    store(out + i, load(out + i, n - i) + T{2} * sum, n - i);
+  LVQ_UNROLL for (int j = 0; j < strip; ++j) {
+    if (p.by_point != nullptr) add(p.by_point, j, -factors[j] * sums[j]);
+    if (weighted && p.by_relevances != nullptr) add(p.by_relevances, j, squares[j]);
   }
+}
+
+/// For the entries from `begin` up to `end`. The sums over the pairs stay in registers.
+template <bool weighted, class T, class Pairs>
+LVQ_TARGET void add_pulls(Cpu /*cpu*/, std::bool_constant<weighted> /*has_relevances*/, const Pulls<T>& p,
+                          const Pairs& pairs, Index begin, Index end) {
+  constexpr int strip = 4;
+  for (; begin + strip * lanes<T> <= end; begin += strip * lanes<T>)
+    pull_strip<weighted, strip>(p, pairs, begin, lanes<T>);
+  for (; begin < end; begin += lanes<T>) pull_strip<weighted, 1>(p, pairs, begin, end - begin);
 }
 
 template <class T>

@@ -3,7 +3,7 @@
 
 template <Fold fold, class T>
 LVQ_INLINE Vector<T> fold_in(Vector<T> sum, Vector<T> a, Vector<T> b) {
-  if constexpr (fold == Fold::sum_of_products) return sum + a * b;
+  if constexpr (fold == Fold::sum_of_products || fold == Fold::sum_of_pairs) return sum + a * b;
   if constexpr (fold == Fold::sum_of_words) return add_word_products(sum, a, b);
   if constexpr (fold == Fold::sum_of_gaps) return sum + magnitude<T>(a - b);
   return larger(sum, magnitude<T>(a - b));
@@ -18,59 +18,100 @@ LVQ_INLINE Vector<T> broadcast(const T* entry) {
   return reinterpret_cast<Vector<T>>(word + Integers<T>{});
 }
 
+/// Folds in step k of the sum, whose row of the panel is at `right`.
+template <Fold fold, int height, int vectors, class T>
+LVQ_INLINE void fold_step(Vector<T> (&sums)[height][vectors], const T* const (&left)[height], Index k,
+                          const T* right) {
+  Vector<T> b[vectors];
+  LVQ_UNROLL for (int j = 0; j < vectors; ++j) b[j] = load(right + j * lanes<T>);
+  LVQ_UNROLL for (int i = 0; i < height; ++i) {
+    const Vector<T> entry = broadcast<fold>(left[i] + k);
+    LVQ_UNROLL for (int j = 0; j < vectors; ++j) sums[i][j] = fold_in<fold, T>(sums[i][j], entry, b[j]);
+  }
+}
+
+/// Steps k and l in one multiplication, as (a_k + b_l) (a_l + b_k); see paired_product.hpp.
+template <int height, int vectors, class T>
+LVQ_INLINE void fold_pair(Vector<T> (&sums)[height][vectors], const T* const (&left)[height], Index k,
+                          Index l, ConstView<T> panel) {
+  Vector<T> b_k[vectors], b_l[vectors];
+  LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
+    b_k[j] = load(panel.row(k) + j * lanes<T>);
+    b_l[j] = load(panel.row(l) + j * lanes<T>);
+  }
+  LVQ_UNROLL for (int i = 0; i < height; ++i) {
+    const Vector<T> a_k = splat(left[i][k]), a_l = splat(left[i][l]);
+    LVQ_UNROLL for (int j = 0; j < vectors; ++j) sums[i][j] += (a_k + b_l[j]) * (a_l + b_k[j]);
+  }
+}
+
+/// Spare rows repeat the last, and are stored over it once all have read their start.
 template <Fold fold, int vectors, class T>
-LVQ_TARGET void tiles(const Operand<T>& a, ConstView<T> panel, ConstView<T> start, View<T> c,
-                      const Words& words) {
-  constexpr bool whole = fold == Fold::sum_of_words;
-  constexpr int height = Cpu::tile_rows(vectors);
-  const Index last_lanes = c.cols - (vectors - 1) * lanes<T>;
+LVQ_TARGET void tiles(const PanelProduct<T>& product) {
+  // Copies, which no store can touch.
+  const Operand<T> a = product.a;
+  const ConstView<T> panel = product.panel, start = product.start;
+  const View<T> c = product.c;
+  const Edges edges = product.edges;
+  constexpr bool pairs = fold == Fold::sum_of_pairs;
+  constexpr int height = pairs ? Cpu::pair_rows : Cpu::tile_rows(vectors);
+  const Index last_lanes = c.cols - (vectors - 1) * lanes<T>, third = pairs ? edges.pairs : 0;
+  const auto count = [&](int j) { return j + 1 < vectors ? lanes<T> : last_lanes; };
   for (Index top = 0; top < c.rows; top += height) {
+    const auto row = [&](int i) { return top + i < c.rows ? top + i : c.rows - 1; };
     const T* left[height];
     Vector<T> sums[height][vectors];
     LVQ_UNROLL for (int i = 0; i < height; ++i) {
-      const Index row = std::min(top + i, c.rows - 1);  // spare rows repeat the last and are not stored
-      left[i] = a.data + row * a.row_step;
+      left[i] = a.data + row(i) * a.row_step;
       LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
-        sums[i][j] = start.data == nullptr || whole
-                         ? Vector<T>{}
-                         : load(start.row(row) + j * lanes<T>, j + 1 < vectors ? lanes<T> : last_lanes);
+        sums[i][j] = Vector<T>{};
+        if constexpr (pairs) sums[i][j] = -edges.rows[row(i)] - load(edges.columns + j * lanes<T>, count(j));
       }
     }
-    const T* right = panel.data;
-    const Index step = a.col_step;
-    for (Index k = 0, end = a.cols * step; k != end; k += step, right += panel.stride) {
-      Vector<T> b[vectors];
-      LVQ_UNROLL for (int j = 0; j < vectors; ++j) b[j] = load(right + j * lanes<T>);
+    for (Index k = 0; k < third; ++k) {
+      fold_pair(sums, left, k, third + k, panel);
+      fold_step<fold>(sums, left, 2 * third + k, panel.row(2 * third + k));
+    }
+    const T* right = panel.row(3 * third);
+    for (Index k = 3 * third, end = a.cols * a.col_step; k != end; k += a.col_step, right += panel.stride)
+      fold_step<fold>(sums, left, k, right);
+    if constexpr (fold == Fold::sum_of_words) {
+      LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
+        const Vector<T> steps = load(edges.columns + j * lanes<T>, count(j));
+        LVQ_UNROLL for (int i = 0; i < height; ++i) {
+          sums[i][j] = __builtin_convertvector(reinterpret_cast<Integers<T>>(sums[i][j]), Vector<T>) *
+                       edges.rows[row(i)] * steps;
+        }
+      }
+    }
+    if (start.data != nullptr) {
       LVQ_UNROLL for (int i = 0; i < height; ++i) {
-        const Vector<T> entry = broadcast<fold>(left[i] + k);
-        LVQ_UNROLL for (int j = 0; j < vectors; ++j) sums[i][j] = fold_in<fold, T>(sums[i][j], entry, b[j]);
+        LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
+          const Vector<T> before = load(start.row(row(i)) + j * lanes<T>, count(j));
+          sums[i][j] = fold == Fold::largest_gap ? larger(sums[i][j], before) : sums[i][j] + before;
+        }
       }
     }
     LVQ_UNROLL for (int i = 0; i < height; ++i) {
-      if (top + i >= c.rows) break;
-      LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
-        const Index at = j * lanes<T>, count = j + 1 < vectors ? lanes<T> : last_lanes;
-        Vector<T> sum = sums[i][j];
-        if constexpr (whole) {
-          sum = __builtin_convertvector(reinterpret_cast<Integers<T>>(sum), Vector<T>) *
-                words.row_steps[top + i] * load(words.column_steps + at, count);
-          if (start.data != nullptr) sum += load(start.row(top + i) + at, count);
-        }
-        store(c.row(top + i) + at, sum, count);
-      }
+      LVQ_UNROLL for (int j = 0; j < vectors; ++j) store(c.row(row(i)) + j * lanes<T>, sums[i][j], count(j));
     }
   }
 }
 
-/// c = start + a * panel; `start` may be null, c itself, or one row with stride 0.
+/// For each row of a, the sum of a_k a_l over its pairs.
+template <class T>
+LVQ_TARGET void pair_surplus(Cpu /*cpu*/, ConstView<T> a, Index pairs, T* out) {
+  for (Index i = 0; i < a.rows; ++i) out[i] = sum_over<false>(a.row(i), a.row(i) + pairs, pairs);
+}
+
 template <Fold fold, int vectors = Cpu::tile_vectors, class T>
-void multiply_panel(Cpu cpu, std::integral_constant<Fold, fold> how, const Operand<T>& a, ConstView<T> panel,
-                    ConstView<T> start, View<T> c, const Words& words = {}) {
+void multiply_panel(Cpu cpu, std::integral_constant<Fold, fold> how, const PanelProduct<T>& product) {
   if constexpr (vectors > 1) {
-    if (c.cols <= (vectors - 1) * lanes<T>)
-      return multiply_panel<fold, vectors - 1>(cpu, how, a, panel, start, c, words);
+    if (product.c.cols <= (vectors - 1) * lanes<T>)
+      return multiply_panel<fold, vectors - 1>(cpu, how, product);
   }
-  if constexpr (fold != Fold::sum_of_words || Cpu::words) tiles<fold, vectors>(a, panel, start, c, words);
+  if constexpr (fold == Fold::sum_of_words ? Cpu::words : fold != Fold::sum_of_pairs || Cpu::pair_rows > 0)
+    tiles<fold, vectors>(product);
 }
 
 template <int height, int width, class T>

@@ -29,8 +29,17 @@ LVQ_TARGET T squared_distance(Cpu /*cpu*/, const T* a, const T* b, Index n) {
 }
 
 template <class T>
-LVQ_TARGET void copy(Cpu /*cpu*/, T* out, const T* a, Index n) {
-  for (Index i = 0; i < n; i += lanes<T>) store(out + i, load(a + i, n - i), n - i);
+LVQ_TARGET void copy_rows(Cpu /*cpu*/, ConstView<T> from, View<T> to) {
+  for (Index row = 0, n = from.cols; row < from.rows; ++row) {
+    for (Index i = 0; i < n; i += lanes<T>) store(to.row(row) + i, load(from.row(row) + i, n - i), n - i);
+  }
+}
+
+template <class T>
+LVQ_TARGET void clear_rows(Cpu /*cpu*/, View<T> rows) {
+  for (Index row = 0, n = rows.cols; row < rows.rows; ++row) {
+    for (Index i = 0; i < n; i += lanes<T>) store(rows.row(row) + i, Vector<T>{}, n - i);
+  }
 }
 
 template <class T>
@@ -57,17 +66,25 @@ LVQ_TARGET void scale(Cpu /*cpu*/, T* out, T factor, const T* a, Index n) {
   for (Index i = 0; i < n; i += lanes<T>) store(out + i, factor * load(a + i, n - i), n - i);
 }
 
-/// out = (x - center) * factor; returns its squared length. An entry of `upcoming` has 2^width bytes.
+/// Scales the rows into those of `out`, and returns the sum of the squares before clipping. It meanwhile
+/// fetches an `upcoming` row, whose entries have 2^width bytes.
 template <class T>
-LVQ_TARGET T scale_row(Cpu /*cpu*/, T* out, const T* x, const T* center, const T* factor, Index n,
-                       const void* upcoming, int width) {
+LVQ_TARGET T scale_rows(Cpu /*cpu*/, const T* const* rows, const ColumnScales<T>& scales, const View<T>& out,
+                        const void* upcoming, int width) {
+  const T *const center = scales.center, *const factor = scales.factor, *const low = scales.low,
+                 *const high = scales.high;
   Vector<T> squares = {};
-  for (Index i = 0; i < n; i += lanes<T>) {
-    // Into the second level, which can await far more lines at once.
-    __builtin_prefetch(static_cast<const char*>(upcoming) + (i << width), 0, 2);
-    const Vector<T> z = (load(x + i, n - i) - load(center + i, n - i)) * load(factor + i, n - i);
-    store(out + i, z, n - i);
-    squares += z * z;
+  for (Index row = 0, n = out.cols; row < out.rows; ++row) {
+    const T* const x = rows[row];
+    T* const to = out.row(row);
+    for (Index i = 0; i < n; i += lanes<T>) {
+      // Into the second level, which can await far more lines at once.
+      __builtin_prefetch(static_cast<const char*>(upcoming) + (i << width), 0, 2);
+      const Vector<T> z = (load(x + i, n - i) - load(center + i, n - i)) * load(factor + i, n - i);
+      store(to + i, low == nullptr ? z : smaller(larger(z, load(low + i, n - i)), load(high + i, n - i)),
+            n - i);
+      squares += z * z;
+    }
   }
   return sum_of_lanes<T>(squares);
 }
@@ -78,9 +95,9 @@ LVQ_TARGET void clip(Cpu /*cpu*/, T* x, const T* low, const T* high, Index n) {
     store(x + i, smaller(larger(load(x + i, n - i), load(low + i, n - i)), load(high + i, n - i)), n - i);
 }
 
+/// Of at least a vector's entries.
 template <class T>
 LVQ_TARGET T least(Cpu /*cpu*/, const T* a, Index n) {
-  if (n < lanes<T>) return *std::min_element(a, a + n);
   Vector<T> low = load(a + n - lanes<T>);
   for (Index i = 0; i + lanes<T> < n; i += lanes<T>) low = smaller(low, load(a + i));
   return least_of_lanes<T>(low);
@@ -145,5 +162,23 @@ LVQ_TARGET void column_statistics(Cpu /*cpu*/, View<T> stats, const T* const* ro
       found[times_highest] += v == high ? one : zero;
     }
     LVQ_UNROLL for (Index s = 0; s < statistics; ++s) store(stats.row(s) + i, found[s], left);
+  }
+}
+
+/// Sorts each column by Batcher's merge exchange, whose comparisons do not depend on the values. The columns
+/// fill whole vectors, and hold no NaN.
+template <class T>
+LVQ_TARGET void sort_columns(Cpu /*cpu*/, View<T> a) {
+  const auto top = static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(a.rows)) / 2);
+  for (Index p = top; p > 0; p /= 2) {
+    for (Index q = top, gap = p, side = 0; gap > 0; gap = q - p, q /= 2, side = p) {
+      for (Index i = side; i + gap < a.rows; i += ((i + 1) & p) == side ? 1 : p + 1) {
+        for (Index j = 0; j < a.cols; j += lanes<T>) {
+          const Vector<T> u = load(a.row(i) + j), v = load(a.row(i + gap) + j);
+          store(a.row(i) + j, smaller(u, v));
+          store(a.row(i + gap) + j, larger(u, v));
+        }
+      }
+    }
   }
 }

@@ -15,34 +15,58 @@ LVQ_INLINE Vector<T> word_step(Vector<T> square) {
   return root(square + splat(Words::least_length * Words::least_length)) * (1 / Words::length);
 }
 
-/// Row by row, each with its own step.
+/// Row by row, each with its own step. A few lengths come first, so that their roots and quotients overlap.
 template <class T>
 LVQ_TARGET void round_rows(Cpu /*cpu*/, ConstView<T> a, View<T> words, T* steps) {
-  for (Index i = 0, half = words.cols; i < a.rows; ++i) {
-    const T* const row = a.row(i);
-    const Vector<T> step = word_step<T>(splat(sum_over<false>(row, row, a.cols))), factor = T{1} / step;
-    steps[i] = step[0];
-    for (Index k = 0; k < half; k += lanes<T>) {
-      store(words.row(i) + k,
-            to_words<T>(load(row + k, half - k), load(row + half + k, a.cols - half - k), factor), half - k);
+  constexpr Index group = 4;
+  const Index half = words.cols;
+  for (Index top = 0; top < a.rows; top += group) {
+    const Index count = std::min(group, a.rows - top);
+    Vector<T> factors[group];
+    for (Index i = 0; i < count; ++i) {
+      const Vector<T> step = word_step<T>(splat(sum_over<false>(a.row(top + i), a.row(top + i), a.cols)));
+      steps[top + i] = step[0];
+      factors[i] = T{1} / step;
+    }
+    for (Index i = 0; i < count; ++i) {
+      const T *const row = a.row(top + i), *const upcoming = a.row(std::min(top + i + group, a.rows - 1));
+      T* const out = words.row(top + i);
+      for (Index k = 0; k < half; k += lanes<T>) {
+        __builtin_prefetch(upcoming + 2 * k);
+        __builtin_prefetch(upcoming + 2 * k + lanes<T>);
+        store(out + k,
+              to_words<T>(load(row + k, half - k), load(row + half + k, a.cols - half - k), factors[i]),
+              half - k);
+      }
     }
   }
 }
 
-/// Column by column.
+/// Column by column, a few vectors of them side by side.
 template <class T>
 LVQ_TARGET void round_columns(Cpu /*cpu*/, ConstView<T> a, View<T> words, T* steps) {
-  for (Index j = 0, half = words.rows; j < a.cols; j += lanes<T>) {
-    const auto at = [&](Index k)
-                        LVQ_TARGET { return k < a.rows ? load(a.row(k) + j, a.cols - j) : Vector<T>{}; };
-    Vector<T> low = {}, high = {};
-    for (Index k = 0; k < half; ++k) {
-      low += at(k) * at(k);
-      high += at(half + k) * at(half + k);
+  constexpr Index strip = 4;
+  const Index half = words.rows;
+  for (Index left = 0; left < a.cols; left += strip * lanes<T>) {
+    Index counts[strip];
+    Vector<T> factors[strip] = {};
+    LVQ_UNROLL for (Index j = 0; j < strip; ++j) counts[j] = std::max<Index>(a.cols - left - j * lanes<T>, 0);
+    const auto at = [&](Index k, Index j)
+                        LVQ_TARGET { return load(a.row(k) + left + j * lanes<T>, counts[j]); };
+    for (Index k = 0; k < a.rows; ++k) {
+      LVQ_UNROLL for (Index j = 0; j < strip; ++j) factors[j] += at(k, j) * at(k, j);
     }
-    const Vector<T> step = word_step<T>(low + high), factor = T{1} / step;
-    store(steps + j, step, a.cols - j);
-    for (Index k = 0; k < half; ++k)
-      store(words.row(k) + j, to_words<T>(at(k), at(half + k), factor), a.cols - j);
+    LVQ_UNROLL for (Index j = 0; j < strip; ++j) {
+      const Vector<T> step = word_step<T>(factors[j]);
+      store(steps + left + j * lanes<T>, step, counts[j]);
+      factors[j] = T{1} / step;
+    }
+    for (Index k = 0; k < half; ++k) {
+      LVQ_UNROLL for (Index j = 0; j < strip; ++j) {
+        store(words.row(k) + left + j * lanes<T>,
+              to_words<T>(at(k, j), half + k < a.rows ? at(half + k, j) : Vector<T>{}, factors[j]),
+              counts[j]);
+      }
+    }
   }
 }

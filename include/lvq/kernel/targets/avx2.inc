@@ -5,6 +5,7 @@ struct Cpu {
   static constexpr bool words = true;
   static constexpr int tile_vectors = 2;
   static constexpr int tile_rows(int vectors) { return vectors == 1 ? 8 : 6; }
+  static constexpr int pair_rows = 0;               // products in pairs would be no faster
   static constexpr int dot_rows = 4, dot_cols = 3;  // a tile of dot products
 };
 

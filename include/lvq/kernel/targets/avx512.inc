@@ -5,6 +5,7 @@ struct Cpu {
   static constexpr bool words = true;
   static constexpr int tile_vectors = 4;
   static constexpr int tile_rows(int vectors) { return vectors == 4 ? 6 : 8; }
+  static constexpr int pair_rows = 5;               // of a tile of products in pairs
   static constexpr int dot_rows = 4, dot_cols = 4;  // a tile of dot products
 };
 

@@ -5,6 +5,7 @@ struct Cpu {
   static constexpr bool words = false;  // 16-bit products would be no faster
   static constexpr int tile_vectors = 3;
   static constexpr int tile_rows(int /*vectors*/) { return 4; }
+  static constexpr int pair_rows = 0;               // products in pairs would be no faster
   static constexpr int dot_rows = 3, dot_cols = 3;  // a tile of dot products
 };
 

@@ -102,7 +102,8 @@ class CbcStep {
       batch.random.fork(-1).shuffle(mixed);
       batch.rows = mixed;
     }
-    const Index shards = std::clamp<Index>((1 << 23) / entries, 1, std::min<Index>(groups, 16));
+    const Index shards =
+        std::clamp<Index>((1 << 23) / entries, 1, std::min(groups, std::max<Index>(16, groups / 4)));
     const LayerMode mode = batch.training
                                ? LayerMode::train
                                : (targets.wanted() ? LayerMode::differentiate : LayerMode::predict);

@@ -10,10 +10,10 @@
 
 namespace lvq::detail {
 
-/// For each kind, a tenth, a thirtieth or none. `series` are the scaled training series.
+/// For each kind, a tenth, a thirtieth or none.
 template <class T>
-SeriesAugmentation harmless_augmentation(const LabelledRows<T>& data, const Sequences<T>& series,
-                                         Index classes, Random random) {
+SeriesAugmentation harmless_augmentation(const LabelledRows<T>& data, ReadSeries<T> read, Index classes,
+                                         Random random) {
   constexpr Index most_classes = 64, most_rows = 256;
   const List<List<Index>> groups = group_by_class(data.classes, classes);
   const List<Index> judged = random.sample(indices(classes), most_classes);
@@ -23,15 +23,17 @@ SeriesAugmentation harmless_augmentation(const LabelledRows<T>& data, const Sequ
     own_classes.insert(own_classes.end(), static_cast<std::size_t>(rows.size() - own_classes.size()), c);
   }
   const LabelledRows<T> some = {data.x.select(rows), own_classes};
+  const Sequences<T> series = read(rows);
   const auto error_under = [&](const SeriesAugmentation& augmentation) {
     Sequences<T> changed;
     Buffer<T> buffer;
-    for (const Index i : rows) {
-      augmentation.apply(series.steps(i), buffer.shape(series.length(i), series.channels()), random.fork(i));
+    for (Index i = 0; i < rows.size(); ++i) {
+      augmentation.apply(series.steps(i), buffer.shape(series.length(i), series.channels()),
+                         random.fork(rows[i]));
       changed.push_back(ConstView<T>(buffer.view()));
     }
     FilterEncoder<T> probe;
-    probe.configure({.filters = 640, .span = median_length(series, rows)}, series.channels(), judged.size());
+    probe.configure({.filters = 640, .span = median_length(series)}, series.channels(), judged.size());
     return FilterStarter<T>::validate(probe, some, changed, random.fork(-1)).error;
   };
   const double plain = error_under({});

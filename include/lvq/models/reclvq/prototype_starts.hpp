@@ -7,6 +7,10 @@
 
 namespace lvq::detail {
 
+/// Gives the scaled training series with those numbers.
+template <class T>
+using ReadSeries = FunctionRef<Sequences<T>(const List<Index>&)>;
+
 /// The length that is given for prototype k, or else the usual one.
 inline Index prototype_length(const List<Index>& lengths, Index k, Index usual) {
   return lengths.empty() ? usual : lengths[std::min(k, lengths.size() - 1)];
@@ -18,9 +22,9 @@ inline Index median_of(List<Index> sizes) {
 }
 
 template <class T>
-Index median_length(const Sequences<T>& sequences, const List<Index>& members) {
+Index median_length(const Sequences<T>& sequences) {
   List<Index> sizes;
-  for (const Index i : members) sizes.push_back(sequences.length(i));
+  for (Index i = 0; i < sequences.size(); ++i) sizes.push_back(sequences.length(i));
   return median_of(std::move(sizes));
 }
 
@@ -54,28 +58,31 @@ List<Index> nearest_members(ConstView<T> points, const List<Index>& classes, Con
 /// Scaled prototypes for `classes`, from the scaled training sequences in `groups`. Each class's sequences
 /// are brought to their median length, where they start prototypes as vectors do. `lengths` may be empty.
 template <class T>
-Sequences<T> start_sequences(const Sequences<T>& sequences, const List<List<Index>>& groups,
-                             const List<Index>& classes, const List<Index>& lengths, Start start,
-                             Random random) {
+Sequences<T> start_sequences(ReadSeries<T> read, const List<List<Index>>& groups, const List<Index>& classes,
+                             const List<Index>& lengths, Start start, Random random) {
   const List<Index> starts = class_starts(classes);
-  const Index channels = sequences.channels();
-  Sequences<T> prototypes;
+  List<List<Index>> drawn;
+  List<Random> streams;
   for (Index c = 0; c < groups.size(); ++c) {
-    const List<Index> members = random.sample(groups[c], 2048);
-    const Index median = median_length(sequences, members);
-    Matrix<T> stretched(members.size(), median * channels);
-    for (Index i = 0; i < members.size(); ++i) {
-      const View<T> steps = View<T>(stretched).middle_rows(i, 1).reshaped(channels);
-      resample(sequences.steps(members[i]), steps);
-    }
-    const TrainingSet<T> plain(std::move(stretched), List<Index>(members.size(), 0));
-    const Matrix<T> centres =
-        Starter<T>(plain, 1, random.fork(c)).of_class(0, starts[c + 1] - starts[c], start);
-    for (Index i = 0; i < centres.rows(); ++i) {
-      prototypes.push_back(resampled(ConstView<T>(centres).middle_rows(i, 1).reshaped(channels),
-                                     prototype_length(lengths, starts[c] + i, median)));
-    }
+    drawn.push_back(random.sample(groups[c], 2048));
+    streams.push_back(random.fork(c));
   }
+  List<Matrix<T>> steps(classes.size());
+  parallel_for(groups.size(), 1, [&](Index c, Index /*end*/) {
+    const Sequences<T> members = read(drawn[c]);
+    const Index median = median_length(members), channels = members.channels();
+    Matrix<T> stretched(members.size(), median * channels);
+    for (Index i = 0; i < members.size(); ++i)
+      resample(members.steps(i), View<T>(stretched).middle_rows(i, 1).reshaped(channels));
+    const TrainingSet<T> plain(std::move(stretched), List<Index>(members.size(), 0));
+    const Matrix<T> centres = Starter<T>(plain, 1, streams[c]).of_class(0, starts[c + 1] - starts[c], start);
+    for (Index i = 0, k = starts[c]; i < centres.rows(); ++i, ++k) {
+      steps[k] = resampled(ConstView<T>(centres).middle_rows(i, 1).reshaped(channels),
+                           prototype_length(lengths, k, median));
+    }
+  });
+  Sequences<T> prototypes;
+  for (const Matrix<T>& one : steps) prototypes.push_back(ConstView<T>(one));
   return prototypes;
 }
 

@@ -16,7 +16,11 @@ void EncodedModel<T, Encoder>::fit_input(const LabelledRows<T>& rows, const Inpu
                                                        : (image.empty() ? 1 : image.width * image.channels));
   check_shape(rows.x);
   this->state.input = {};
-  const Sequences<T> sequences = reader().all(rows.x, false);
+  Index entries = 0;
+  for (Index i = 0; i < rows.size(); ++i) entries += rows.x.length(i) * rows.x.cols();
+  // A few million entries tell a channel's scale.
+  const List<Index> some = spread_rows(rows.size(), std::max<Index>(4096, (rows.size() << 22) / entries));
+  const Sequences<T> sequences = reader().all(rows.x.select(some), false);
   this->state.input = InputFitter<T>::fit(
       sequences.steps(), {},
       {.scaling = options.scaling, .for_pixels = Scaling::per_column, .gaps = options.gaps, .table = false});
@@ -44,14 +48,14 @@ void EncodedModel<T, Encoder>::configure(const TrainingSet<T>& data) {
 template <class T, class Encoder>
 void EncodedModel<T, Encoder>::start(const TrainingSet<T>& data, Random random, bool /*weighs_classes*/) {
   const Plan given = plan();
-  const Sequences<T> series = reader().all(data.x, true);
+  const auto series = [&](const List<Index>& rows) { return reader().all(data.x.select(rows), true); };
   augmentation_ = {};
-  if (fixed() != nullptr) return start_fixed(data, series, random);
+  if (fixed() != nullptr) return start_fixed(data, reader().all(data.x, true), random);
   if constexpr (requires { encoder_.start(random); }) encoder_.start(random.fork(1));
   const Index classes = this->labels().size();
   const List<List<Index>> groups = group_by_class(data.classes, classes);
   set_prototypes(
-      start_sequences(series, groups, codebook_.classes(), given.lengths, given.start, random.fork(0)));
+      start_sequences<T>(series, groups, codebook_.classes(), given.lengths, given.start, random.fork(0)));
   Random own = random.fork(2);
   List<Index> rows;
   for (const List<Index>& group : groups) {
@@ -67,16 +71,17 @@ void EncodedModel<T, Encoder>::start(const TrainingSet<T>& data, Random random, 
     const List<Index> chosen =
         nearest_members<T>(starter.prototypes(codebook_.classes(), given.start), codebook_.classes(), vectors,
                            group_by_class(latent.classes, classes));
+    const Sequences<T> nearest = series(select_rows(rows, chosen));
     Sequences<T> first;
     for (Index k = 0; k < chosen.size(); ++k) {
-      const ConstView<T> steps = series.steps(rows[chosen[k]]);
+      const ConstView<T> steps = nearest.steps(k);
       first.push_back(resampled(steps, prototype_length(given.lengths, k, steps.rows)));
     }
     set_prototypes(first);
     encode({data, {}, 1}, false, encoding);
   }
   starter.start_metric(*codebook_.metric, codebook_.points, codebook_.classes());
-  if (convolution) augmentation_ = harmless_augmentation(data, series, classes, random.fork(3));
+  if (convolution) augmentation_ = harmless_augmentation<T>(data, series, classes, random.fork(3));
 }
 
 /// Held-out latent vectors show how a class spreads, where those that the map has seen all lie on its corner.

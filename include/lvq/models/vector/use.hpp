@@ -24,7 +24,7 @@ int VectorModel<T>::predict_one(std::span<const T> x) const {
 
 template <class T>
 void VectorModel<T>::for_each_block(const Samples<T>& x, typename PrototypeModel<T>::VisitBlock visit) const {
-  constexpr Index block = PrototypeModel<T>::most_block_rows;
+  const Index block = PrototypeModel<T>::most_block_rows / (codebook_.features() > 8192 ? 4 : 1);
   const detail::Mapper<T> mapper(this->input(), x);
   detail::parallel_for(x.size(), block * detail::grain_for(4 * work_), [&](Index begin, Index end) {
     detail::Buffer<T> features, memory;
