@@ -1,5 +1,5 @@
-// lvq-corners TABLE FEW_ROWS FOLDER: the seconds that each feature takes from C++ on a table, as JSON. What
-// is done row by row runs on the second file. benchmarks/corners calls this.
+// lvq-corners DATA [FEW_ROWS FOLDER]: the seconds that each feature takes from C++ on a table, as JSON. What
+// is done row by row runs on the second file. Without that, it only reads. benchmarks/corners calls this.
 
 #include <chrono>
 #include <iostream>
@@ -9,23 +9,30 @@
 #include "lvq/lvq.hpp"
 
 int main(int argc, char** argv) {
-  if (argc != 4) return 1;
+  if (argc != 2 && argc != 4) return 1;
   nlohmann::ordered_json seconds;
+  // The least of up to five runs, while they take under a second.
   const auto timed = [&](const char* feature, lvq::FunctionRef<void()> work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    seconds[feature] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    std::clog << feature << ' ' << seconds[feature] << '\n';
+    double least = lvq::infinity;
+    for (int run = 0; run == 0 || (run < 5 && run * least < 1); ++run) {
+      const auto start = std::chrono::steady_clock::now();
+      work();
+      least =
+          std::min(least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+    seconds[feature] = least;
   };
-  const std::filesystem::path saved = std::filesystem::path(argv[3]) / "corner.lvq";
-  const lvq::Dataset<float> few = lvq::io::read_dataset<float>(argv[2]);
   lvq::Dataset<float> data;
   timed("read", [&] { data = lvq::io::read_dataset<float>(argv[1]); });
+  if (argc == 2) return std::cout << seconds << '\n' ? 0 : 1;
+  const std::filesystem::path saved = std::filesystem::path(argv[3]) / "corner.lvq";
+  const lvq::Dataset<float> few = lvq::io::read_dataset<float>(argv[2]);
   const lvq::Labels y(data), few_y(few);
   const lvq::Recipe<float> gmlvq("gmlvq");
   std::unique_ptr<lvq::Model<float>> model;
   timed("start", [&] { gmlvq.fit(data, {.epochs = 0}); });
   timed("partial_fit", [&] { gmlvq.make(data, y)->partial_fit(data, y); });
+  timed("plain fit", [&] { lvq::Recipe<float>("gmlvq", {{"pull", 4.0}, {"calibrate", 0.0}}).fit(data); });
   timed("fit", [&] { model = gmlvq.fit(data).model; });
   timed("auto", [&] { lvq::Recipe<float>().fit(data); });
   timed("calibrate", [&] { lvq::calibrate(*model->clone(), data, y); });

@@ -3,12 +3,9 @@
 
 import argparse
 import importlib
-import json
 import subprocess
 import tempfile
-import time
 import warnings
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,18 +13,24 @@ from typing import Any
 import numpy as np
 import pyarrow.csv
 from markdown_table import print_table
-from sklearn.linear_model import LogisticRegression
+from readers import print_readers
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.inspection import permutation_importance
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, SGDClassifier
 from sklearn.model_selection import cross_val_predict
+from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from stopwatch import PATIENCE, Seconds, from_cpp, in_milliseconds, timed
 
 lvq: Any = importlib.import_module("lvq")  # only the built package has stubs for its classes
 
 Shape = tuple[int, int, int]  # rows, columns, classes
-Seconds = dict[str, float]
 
-SHAPES: dict[str, tuple[Shape, Shape]] = {  # and a tenth of each
-    "tiny": ((150, 4, 3), (15, 4, 3)),
+SHAPES: dict[str, tuple[Shape, Shape]] = {  # and a tenth of each, or a fifth
+    "tiny": ((150, 4, 3), (30, 4, 3)),
     "tall": ((1_000_000, 20, 3), (100_000, 20, 3)),
     "wide": ((100, 50_000, 2), (100, 5_000, 2)),
     "many classes": ((20_000, 20, 1_000), (2_000, 20, 100)),
@@ -48,26 +51,13 @@ def write_tables(folder: Path, shape: Shape) -> tuple[Any, Any]:
     return x, y
 
 
-def timed(jobs: dict[str, Callable[[], object]]) -> Seconds:
-    seconds = {}
-    for feature, job in jobs.items():
-        start = time.perf_counter()
-        job()
-        seconds[feature] = time.perf_counter() - start
-    return seconds
-
-
-def from_cpp(programs: Path, folder: Path) -> Seconds:
-    command = [programs / "lvq-corners", folder / "all.csv", folder / "few.csv", folder]
-    return dict(json.loads(subprocess.check_output(command)))
-
-
 def from_program(programs: Path, folder: Path) -> Seconds:
     def run(line: str) -> None:
         subprocess.run([programs / "lvq", *line.split()], cwd=folder, capture_output=True, check=True)
 
     lines = {
         "start": "train all.csv --model gmlvq --epochs 0 --out m.lvq",
+        "plain fit": "train all.csv --model gmlvq --pull 4 --calibrate no --out m.lvq",
         "auto": "train all.csv --out m.lvq",
         "fit": "train all.csv --model gmlvq --out m.lvq",
         "cross-validate": "cross-validate all.csv --model gmlvq",
@@ -83,13 +73,15 @@ def from_program(programs: Path, folder: Path) -> Seconds:
 
 
 def from_python(x: Any, y: Any, folder: Path) -> Seconds:
-    model = lvq.GMLVQ()
+    gmlvq = partial(lvq.GMLVQ, dtype=x.dtype.name)
+    model = gmlvq()
     return timed(
         {
-            "start": lambda: lvq.GMLVQ(epochs=0).fit(x, y),
-            "partial_fit": lambda: lvq.GMLVQ().partial_fit(x, y, np.unique(y)),
+            "start": lambda: gmlvq(epochs=0).fit(x, y),
+            "partial_fit": lambda: gmlvq().partial_fit(x, y, np.unique(y)),
+            "plain fit": lambda: gmlvq(pull=4, calibrate=False).fit(x, y),
             "fit": lambda: model.fit(x, y),
-            "auto": lambda: lvq.AutoLVQ().fit(x, y),
+            "auto": lambda: lvq.AutoLVQ(dtype=x.dtype.name).fit(x, y),
             "cross-validate": lambda: lvq.cross_validate(model, x, y),
             "predict": lambda: model.predict(x),
             "relevances": lambda: lvq.relevances(model, x),
@@ -104,53 +96,65 @@ def from_python(x: Any, y: Any, folder: Path) -> Seconds:
     )
 
 
-def in_double(x: Any, y: Any) -> Seconds:
-    model, wide = lvq.GMLVQ(dtype="float64"), x.astype("f8")
-    return timed({"fit": lambda: model.fit(wide, y), "predict": lambda: model.predict(wide)})
-
-
 def from_peers(x: Any, y: Any, folder: Path) -> Seconds:
-    """pyarrow, and scikit-learn's logistic regression at its default strength."""
-    model = make_pipeline(StandardScaler(), LogisticRegression())
+    """Saving and loading have the plain writing and reading of our file's bytes for a limit."""
+    plain = make_pipeline(StandardScaler(), LogisticRegression())
+    tuned = make_pipeline(StandardScaler(), LogisticRegressionCV(Cs=6, cv=4, scoring="neg_log_loss"))
+    saved = (folder / "corner.lvq").read_bytes()
+    some = min(len(x), 4096)
     return timed(
         {
             "read": lambda: pyarrow.csv.read_csv(folder / "all.csv", pyarrow.csv.ReadOptions(block_size=1 << 24)),
-            "fit": lambda: model.fit(x, y),
-            "cross-validate": lambda: cross_val_predict(model, x, y),
-            "predict": lambda: model.predict(x),
-        }
+            "start": lambda: NearestCentroid().fit(StandardScaler().fit_transform(x), y),
+            "partial_fit": lambda: SGDClassifier().partial_fit(StandardScaler().fit_transform(x), y, np.unique(y)),
+            "plain fit": lambda: plain.fit(x, y),
+            "fit": lambda: tuned.fit(x, y),
+            "auto": lambda: RandomForestClassifier(n_jobs=-1).fit(x, y),
+            "calibrate": lambda: CalibratedClassifierCV(FrozenEstimator(plain)).fit(x, y),
+            "cross-validate": lambda: cross_val_predict(tuned, x, y),
+            "predict": lambda: plain.predict(x),
+            "relevances": lambda: permutation_importance(plain, x[:some], y[:some], n_repeats=1),
+            "save": lambda: (folder / "bytes").write_bytes(saved),
+            "load": lambda: (folder / "bytes").read_bytes(),
+        },
+        PATIENCE,
     )
+
+
+def measure(programs: Path, name: str) -> dict[str, Seconds]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        cpp = partial(from_cpp, programs, folder / "all.csv", folder / "few.csv", folder)
+        write_tables(folder, SHAPES[name][1])
+        tenth = cpp()
+        x, y = write_tables(folder, SHAPES[name][0])
+        return {
+            "tenth": tenth,
+            "C++": cpp(),
+            "program": from_program(programs, folder),
+            "Python": from_python(x, y, folder),
+            "in double": from_python(x.astype("f8"), y, folder),
+            "peer": from_peers(x, y, folder),
+        }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the build's bin folder")
-    parser.add_argument("shapes", nargs="*", default=list(SHAPES))
+    parser.add_argument("parts", nargs="*", default=[*SHAPES, "readers"])
     args = parser.parse_args()
     programs = args.programs.resolve()
     warnings.simplefilter("ignore")
-    found: dict[str, dict[str, Seconds]] = {}
-    for name in args.shapes:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            write_tables(folder, SHAPES[name][1])
-            found[name] = {"tenth": from_cpp(programs, folder)}
-            x, y = write_tables(folder, SHAPES[name][0])
-            found[name] |= {
-                "C++": from_cpp(programs, folder),
-                "program": from_program(programs, folder),
-                "Python": from_python(x, y, folder),
-                "in double": in_double(x, y),
-                "peer": from_peers(x, y, folder),
-            }
-
-    def cell(run: dict[str, Seconds], feature: str, ways: list[str]) -> str:
-        return " / ".join(f"{float(f'{run[way][feature]:.2g}'):g}" if feature in run[way] else "-" for way in ways)
-
-    first = found[args.shapes[0]]
-    for ways, listed in ((["tenth", "C++", "program", "Python"], "C++"), (["C++", "in double", "peer"], "peer")):
-        rows = [[feature, *(cell(run, feature, ways) for run in found.values())] for feature in first[listed]]
-        print_table(["Seconds: " + " / ".join(ways), *found], rows)
+    if "readers" in args.parts:
+        print_readers(programs)
+    found = {name: measure(programs, name) for name in args.parts if name != "readers"}
+    for ways in (["tenth", "C++", "peer"], ["program", "Python", "in double"]) if found else ():
+        rows = [
+            [feature, *(" / ".join(in_milliseconds(run[way].get(feature)) for way in ways) for run in found.values())]
+            for feature in next(iter(found.values()))["C++"]
+            if any(feature in run[way] for run in found.values() for way in ways)
+        ]
+        print_table(["Milliseconds: " + " / ".join(ways), *found], rows)
 
 
 if __name__ == "__main__":

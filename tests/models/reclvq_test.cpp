@@ -84,7 +84,7 @@ TEST_CASE("a bad sequence is named by its number", "[reclvq]") {
   CHECK_THROWS_WITH(models::EuclideanRecLvq().fit(data.x, data.y), contains("sequence 4, step 1, channel 1"));
 }
 
-TEST_CASE("at sizes where the way back runs in 16 bits, its gradients are close to those in double",
+TEST_CASE("at sizes where training runs in 16 bits, its gradients are close to those in double",
           "[reclvq][large]") {
   const lvq::Matrix<double> x = lvq::Random(1).normal<double>(30, 48);
   std::vector<int> y(30);
@@ -102,7 +102,7 @@ TEST_CASE("at sizes where the way back runs in 16 bits, its gradients are close 
   rough.loss(rounded, y, &found);
   for (lvq::Index p = 0; p < found.size(); ++p) {
     CAPTURE(found[p].name);
-    CHECK((found[p].gradient.cast<double>() - wanted[p].gradient).norm() < 3e-3 * wanted[p].gradient.norm());
+    CHECK((found[p].gradient.cast<double>() - wanted[p].gradient).norm() < 6e-3 * wanted[p].gradient.norm());
   }
 }
 

@@ -96,7 +96,8 @@ class Choice {
       trials.push_back({.candidate = ladders_[l].rungs[0], .ladder = l});
       ladders_[l].rungs.erase(ladders_[l].rungs.begin());
     }
-    parallel_tasks(trials.size(), 4, [&](Index t) {
+    // A candidate has four inner folds or more, but on a large table only one.
+    parallel_tasks(trials.size(), x_.size() > most_searched_rows ? 1 : 4, [&](Index t) {
       if (!watch_.go_on()) return;
       const std::unique_ptr<Model<T>> model = make(trials[t].candidate);
       trials[t].tuning = Fit<T>(trainable(*model), x_, y_, nullptr, options_, RunKind::fresh)

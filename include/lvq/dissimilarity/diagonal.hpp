@@ -16,6 +16,7 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
   static constexpr std::string_view name = "diagonal";
   static constexpr bool learns_scales = true;
   static constexpr bool quadratic_form = true;
+  static constexpr bool settles_quickly = true;
   static constexpr bool bounds_rounding = true;
 
   explicit Diagonal(Options /*options*/ = {}) {}

@@ -12,14 +12,19 @@ namespace lvq::detail {
 /// c = a b', and c += a b, row by row: no tiles to compile, for code that sees one sample at a time.
 struct RowProducts {
   static void project(ConstView<double> a, ConstView<double> b, View<double> c) {
-    for (Index i = 0; i < c.rows; ++i) {
-      for (Index j = 0; j < c.cols; ++j) c(i, j) = kernel::dot(a.row(i), b.row(j), a.cols);
-    }
+    parallel_for(c.cols, grain_for(c.rows * a.cols / 8), [&](Index begin, Index end) {
+      for (Index j = begin; j < end; ++j) {
+        for (Index i = 0; i < c.rows; ++i) c(i, j) = kernel::dot(a.row(i), b.row(j), a.cols);
+      }
+    });
   }
   static void combine(ConstView<double> a, ConstView<double> b, View<double> c) {
-    for (Index i = 0; i < c.rows; ++i) {
-      for (Index j = 0; j < b.rows; ++j) kernel::add_scaled(c.row(i), a(i, j), b.row(j), c.cols);
-    }
+    parallel_for(c.cols, 2048, [&](Index begin, Index end) {
+      for (Index i = 0; i < c.rows; ++i) {
+        for (Index j = 0; j < b.rows; ++j)
+          kernel::add_scaled(c.row(i) + begin, a(i, j), b.row(j) + begin, end - begin);
+      }
+    });
   }
 };
 
@@ -68,7 +73,11 @@ class PlainMetric {
     return static_cast<double>(2 * tangents() + 4) * rounding_bound<T>(features() + width() + 16);
   }
 
-  double power(double length) const { return degree == 2 ? length * length : std::pow(length, degree); }
+  double power(double length) const {
+    double product = 1;
+    for (int i = 0; i < degree; ++i) product *= length;
+    return product;
+  }
 
   /// Step 1 for the rows: they themselves, or rows in `scratch`, which holds features() + width() for each.
   template <class Products>

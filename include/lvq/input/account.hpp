@@ -15,10 +15,22 @@ class InputAccount {
     if (!map.is_table() && !declares_gaps(x) && !map.takes_gaps()) return;
     const Mapper<T> mapper(map, x);
     Buffer<T> scratch(1, x.cols());
+    List<std::pair<double, double>> usual(map.columns(), {-infinity, infinity});  // values that need no look
+    for (Index j = 0; j < map.columns(); ++j) {
+      const Index f = map.code(j).first;
+      const auto end = [&](T limit) { return double{map.center()(f)} + 3 * double{limit} / map.factor()(f); };
+      if (map.low().size() > 0 && map.low()(f) < map.high()(f))
+        usual[j] = {end(map.low()(f)), end(map.high()(f))};
+      if (map.code(j).is_category()) usual[j] = {0, 0};
+    }
     for (Index i = 0; i < x.size(); ++i) {
       const ConstView<T> sample = row_of(x, i, scratch.data());
-      for (Index at = 0; at < sample.rows * sample.cols; ++at)
-        look_at(mapper, i, at % map.columns(), sample.data[at]);
+      for (const T* row = sample.data; row < sample.row(sample.rows); row += map.columns()) {
+        for (Index j = 0; j < map.columns(); ++j) {
+          if (!is_finite(row[j]) || row[j] <= usual[j].first || row[j] >= usual[j].second)
+            look_at(mapper, i, j, row[j]);
+        }
+      }
     }
   }
 

@@ -88,6 +88,12 @@ class Mapper {
       return kernel::multiply_entries(out, gradient, m.factor().data(), m.features());
     Buffer<T> scratch(1, m.columns());
     const T* const row = row_of(x_, i, scratch.data()).data;
+    if (m.plain() && m.low().size() > 0 && is_finite(kernel::squared_norm(row, m.columns()))) {
+      kernel::multiply_entries(out, gradient, m.factor().data(), m.features());
+      return kernel::dispatch([&](auto cpu) {
+        clear_clipped(cpu, out, features, m.low().data(), m.high().data(), m.features());
+      });
+    }
     for (Index j = 0; j < m.columns(); ++j) {
       const Index f = m.code(j).first;
       const bool clipped = m.low().size() > 0 && (features[f] <= m.low()(f) || features[f] >= m.high()(f));

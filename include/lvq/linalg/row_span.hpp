@@ -4,18 +4,30 @@
 
 namespace lvq::detail {
 
-/// a b' in double; with `lower`, only up to the diagonal.
+/// a b' in double; with `lower`, little more than up to the diagonal.
 template <class T>
 Matrix<double> products_in_double(ConstView<T> a, ConstView<T> b, bool lower = false) {
-  constexpr Index tile = 8, slice = 1024;  // a tile's slices stay in the first-level cache
+  constexpr Index tile = 24, slice = 512;
   Matrix<double> c = Matrix<double>::Zero(a.rows, b.rows);
   parallel_for(a.rows, tile, [&](Index begin, Index end) {
-    for (Index k = 0; k < a.cols; k += slice) {
-      for (Index j = 0; j < (lower ? end : b.rows); ++j) {
-        for (Index i = lower ? std::max(begin, j) : begin; i < end; ++i)
-          c(i, j) += kernel::dot_in_double(a.row(i) + k, b.row(j) + k, std::min(slice, a.cols - k));
+    Buffer<double> left, right;
+    const auto widened = [&](auto cpu, ConstView<T> rows, Index k,
+                             Buffer<double>& memory) -> ConstView<double> {
+      const View<double> wide = memory.shape(rows.rows, std::min(slice, rows.cols - k));
+      for (Index i = 0; i < rows.rows; ++i) widen(cpu, wide.row(i), rows.row(i) + k, 1.0, wide.cols);
+      return wide;
+    };
+    kernel::dispatch([&](auto cpu) {
+      for (Index k = 0, last = lower ? end : b.rows; k < a.cols; k += slice) {
+        const ConstView<double> own = widened(cpu, a.middle_rows(begin, end - begin), k, left);
+        for (Index j = 0; j < last; j += 4) {
+          const View<double> part =
+              View<double>(c).middle_rows(begin, own.rows).middle_cols(j, std::min<Index>(4, last - j));
+          multiply_rows(cpu, own, widened(cpu, b.middle_rows(j, part.cols), k, right),
+                        ConstView<double>(part), part);
+        }
       }
-    }
+    });
   });
   return c;
 }
@@ -44,7 +56,8 @@ class RowSpan {
     inverse_ = select_rows(inverse, kept);
     coordinates_.resize(n, kept.size());
     for (Index i = 0; i < n; ++i) {
-      for (Index j = 0; j < kept.size(); ++j) coordinates_(i, j) = static_cast<T>(l(i, kept[j]));
+      for (Index j = 0; j < kept.size(); ++j)
+        coordinates_(i, j) = kept[j] <= i ? static_cast<T>(l(i, kept[j])) : 0;
     }
   }
 
@@ -56,6 +69,9 @@ class RowSpan {
                    [](double v) { return static_cast<T>(v); });
     return kernel::product<T>(narrow, z_);
   }
+
+  /// Frees most of the memory, which basis() and the coordinates of other rows need.
+  void forget_rows() { z_.resize(0, z_.cols()); }
 
   /// Of the rows of z.
   const Matrix<T>& coordinates() const { return coordinates_; }

@@ -51,6 +51,11 @@ class Codebook {
                                                          std::move(unstack(points, 1)[0]))
                    : nullptr;
     bounds_itself_ = traits.bounds_rounding || !plain_;
+    weights_.resize(2, plain_ && !rule.plain() && size() >= kernel::shortest_row ? size() : 0);
+    for (Index k = 0; k < weights_.cols(); ++k) {
+      weights_(0, k) = static_cast<T>(rule.factor(classes()[k]));
+      weights_(1, k) = static_cast<T>(std::min(rule.offset(classes()[k]), 1e30));
+    }
   }
 
   /// Restores the metric's constraints, unless its parameters are all frozen.
@@ -68,7 +73,9 @@ class Codebook {
   }
 
   /// Entries of working memory that a block of this many samples needs.
-  Index scratch_size(Index samples) const { return samples * (code_size_ + size() + 1) + features(); }
+  Index scratch_size(Index samples) const {
+    return samples * (code_size_ + size() + 1) + std::max(features(), size());
+  }
 
   Block<T> block(ConstView<T> samples, T* memory) const {
     const View<T> codes(memory, samples.rows, code_size_),
@@ -192,6 +199,7 @@ class Codebook {
       kernel::for_each_at_most(row, size(), limit, [&](Index /*k*/) { ++retaken; });
       return closest_of(block, i, [&](Index k) { return !(row[k] > limit); });
     }
+    if (const Index clear = clear_winner(block, i); clear >= 0) return clear;
     // The least cost at its highest, and the next at its lowest.
     double ceiling = infinity, second = infinity;
     Index best = 0;
@@ -211,6 +219,21 @@ class Codebook {
                                         : kernel::only_one_at_most(row + first, end - first,
                                                                    least_of_class(row, best) + 3 * slack);
     return second > ceiling && only >= 0 ? first + only : closest_of(block, i, may_win);
+  }
+
+  /// Among many weighted prototypes, the one whose cost at its highest is below all others' at their lowest,
+  /// or -1. The 16 epsilons cover the roundings of those costs in T.
+  Index clear_winner(const Block<T>& block, Index i) const {
+    if (weights_.size() == 0) return -1;
+    constexpr T widen = 1 + 16 * std::numeric_limits<T>::epsilon();
+    T* const costs = block.slack + block.samples.rows;
+    kernel::dispatch([&](auto cpu) {
+      least_costs(cpu, costs, block.distances.row(i), widen * block.slack[i], &weights_(0, 0),
+                  &weights_(1, 0), size());
+    });
+    const Index best = kernel::argmin(costs, size());
+    const double highest = rule_.cost(classes()[best], double{block.distances(i, best)} + block.slack[i]);
+    return highest < 1e29 ? kernel::only_one_at_most(costs, size(), widen * static_cast<T>(highest)) : -1;
   }
 
   /// Takes the candidates' distances again by the plain formula, and leaves those in the block.
@@ -244,6 +267,7 @@ class Codebook {
   List<Index> starts_;
   Index code_size_ = 0;
   Decision::Rule rule_;
+  Matrix<T> weights_;  // the rule's factor and offset for each of many prototypes
   std::shared_ptr<const PlainMetric> plain_;
   bool bounds_itself_ = true;
   mutable Pause pause_;  // of the screen

@@ -270,12 +270,12 @@ Matrix<T> Model<T>::cost_gradient(const Samples<T>& x, ChooseWeights<T> choose) 
   check(x);
   Matrix<T> gradient(x.size(), x.cols());
   std::fill_n(gradient.data(), gradient.size(), T{0});
+  const double unit = distance_unit();
   const auto choose_by_costs = [&](Index i, const T* distances, T* weights) {
     detail::Buffer<T> costs(1, labels().size());
     weigh(distances, costs.data());
     choose(i, costs.data(), weights);
-    for (Index c = 0; c < labels().size(); ++c)
-      weights[c] *= static_cast<T>(distance_unit() * rule_.factor(c));
+    for (Index c = 0; c < labels().size(); ++c) weights[c] *= static_cast<T>(unit * rule_.factor(c));
   };
   compute_gradient(x, choose_by_costs, gradient);
   return gradient;

@@ -67,7 +67,9 @@ class Trainer {
                       input.features() > 32 && model_.training_defaults(data_.size()).rotates;
     if (!wide || !enter_span()) {
       model_.configure(data_);
-      if (!input.plain() && data_.size() * input.features() < (1 << 26))
+      const bool whole_batches =
+          input.is_table() && data_.size() <= options_.batch_size.value_or(TrainingDefaults().batch_size);
+      if ((!input.plain() || whole_batches) && data_.size() * input.features() < (1 << 26))
         data_.use_features(data_.all_features());
     }
     require_room();
@@ -115,9 +117,11 @@ class Trainer {
     model_.touch();
   }
 
-  /// In a span: other rows as features for widened().
-  Matrix<T> coordinates(const Samples<T>& x) const {
-    return span_->coordinates(Mapper<T>(model_.state.input, x).all());
+  /// In a span: other rows as features for widened(). After this the trainer cannot finish().
+  Matrix<T> stay_in_span(const Samples<T>& x) {
+    Matrix<T> coordinates = span_->coordinates(Mapper<T>(model_.state.input, x).all());
+    span_->forget_rows();
+    return coordinates;
   }
 
   /// In a span: a copy of the model with one more dimension, which stands for all those outside. It finds the

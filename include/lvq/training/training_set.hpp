@@ -44,6 +44,7 @@ class TrainingSet : public LabelledRows<T> {
   /// Spares each step the map, or stands in for it.
   void use_features(Matrix<T> features) { mapped_ = std::move(features); }
   bool has_features() const { return mapped_.size() > 0; }
+  ConstView<T> given_features() const { return mapped_; }
   Matrix<T> all_features() const { return mapper_->all(); }
 
   /// Writes row i's features, meanwhile fetching an `upcoming` row.
@@ -117,6 +118,15 @@ struct Batch {
     if (!augmentation.moves_images()) return sample;
     augmentation.apply(sample.data, scratch.data, random.fork(row(i)));
     return scratch.middle_rows(0, 1);
+  }
+
+  /// The features of all samples: where they lie, or in the buffer.
+  ConstView<T> features(Buffer<T>& buffer) const {
+    bool in_order = data.has_features() && !augmentation.moves_images();
+    for (Index i = 0; i < size() && in_order; ++i) in_order = row(i) == row(0) + i;
+    if (in_order) return data.given_features().middle_rows(row(0), size());
+    gather(0, buffer.shape(size(), data.features()));
+    return buffer.view();
   }
 
   /// Writes the features of samples `first` and on to the rows of `out`.

@@ -130,7 +130,7 @@ class InnerFits {
       fold.trainer->anchor();
       fold.held_out.emplace(rows.select(splits[f].held_out));
       if (!fold.trainer->in_span()) return;
-      fold.coordinates = fold.trainer->coordinates(fold.held_out->x);
+      fold.coordinates = fold.trainer->stay_in_span(fold.held_out->x);
       fold.held_out->x = Samples<T>::of_features(fold.coordinates);
     });
   }

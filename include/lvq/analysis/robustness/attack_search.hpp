@@ -82,17 +82,21 @@ class AttackSearch {
   Slopes slopes(const Matrix<T>& points, Index place = 0) const {
     List<double> margin(size());
     const Matrix<T> whole = fixed_.empty() ? Matrix<T>() : completed(points);
-    Matrix<T> gradient = model_.cost_gradient(
-        {fixed_.empty() ? points : whole, facts_}, [&](Index i, const T* costs, T* weights) {
-          const Index right = find_class(model_.labels(), labels_[i]);
-          List<Index> wrong = indices(classes());
-          wrong.erase(wrong.begin() + right);
-          std::nth_element(wrong.begin(), wrong.begin() + place, wrong.end(),
-                           [&](Index a, Index b) { return costs[a] < costs[b]; });
-          weights[wrong[place]] = 1;
-          weights[right] = -1;
-          margin[i] = costs[wrong[place]] - costs[right];
-        });
+    Matrix<T> gradient = model_.cost_gradient({fixed_.empty() ? points : whole, facts_},
+                                              [&](Index i, const T* costs, T* weights) {
+                                                const Index right = find_class(model_.labels(), labels_[i]);
+                                                Buffer<T> buffer(1, classes());
+                                                T* const others = buffer.data();
+                                                std::copy_n(costs, classes(), others);
+                                                Index wrong = right;
+                                                for (Index k = 0; k <= place; ++k) {
+                                                  others[wrong] = std::numeric_limits<T>::max();
+                                                  wrong = kernel::argmin(others, classes());
+                                                }
+                                                weights[wrong] = 1;
+                                                weights[right] = -1;
+                                                margin[i] = costs[wrong] - costs[right];
+                                              });
     for (Index i = 0; box_ && i < points.size(); ++i) {  // descent cannot go through a wall
       T& g = gradient.data()[i];
       g = points.data()[i] == static_cast<T>(g > 0 ? box_->low : box_->high) ? 0 : g;

@@ -90,6 +90,14 @@ inline double pair_margin(const Geometry& geometry, Index right, Index wrong, co
     return geometry.cost(right, std::max(lengths[right] + m, 0.0)) <
            geometry.cost(wrong, std::max(lengths[wrong] - m, 0.0));
   };
+  if (geometry.metric->degree == 2 && wins(0)) {  // the root of a m^2 + 2 b m = c
+    const double own = geometry.rule.factor(geometry.classes[right]),
+                 other = geometry.rule.factor(geometry.classes[wrong]);
+    const double b = own * lengths[right] + other * lengths[wrong],
+                 c = geometry.cost(wrong, lengths[wrong]) - geometry.cost(right, lengths[right]);
+    const double root = (1 - 1e-9) * c / (b + std::sqrt(std::max(b * b + (own - other) * c, 0.0)));
+    if (root <= lengths[wrong] && wins(root)) return root;
+  }
   double low = wins(0) ? 0 : -lengths[right], high = wins(0) ? lengths[wrong] + lengths[right] + 1e-30 : 0;
   for (int i = 0; i < 100 && low >= 0 && wins(high); ++i) low = std::exchange(high, 2 * high);
   for (int i = 0; i < 30; ++i) (wins((low + high) / 2) ? low : high) = (low + high) / 2;

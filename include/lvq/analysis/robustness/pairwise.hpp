@@ -225,32 +225,45 @@ class PairwiseCertifier {
     return (slopes_[wrong] - slopes_[right]).cwiseProduct(shrink_);
   }
 
-  /// A prototype's cost has the quadratic part k (F'F - G'G), with F = Q R shrink and G = B F.
+  /// It holds until the next call.
   const Quadric& quadric_of(Index right, Index wrong) {
-    const bool plane = is_plane(right, wrong);
+    const MetricShape& shape = metric_.shape;
+    const bool shared = shape.map_of(right) == shape.map_of(wrong), plane = is_plane(right, wrong);
+    // Under one matrix, all pairs have the same quadric but for a factor.
+    const bool alike = !plane && shared && !shape.matrices.empty() && !shape.has_sets();
     const auto [entry, fresh] =
-        quadrics_.try_emplace(plane ? std::pair<Index, Index>(-1, -1) : std::pair(right, wrong));
-    if (!fresh || plane) return entry->second;
+        quadrics_.try_emplace(plane   ? std::pair<Index, Index>(-1, -1)
+                              : alike ? std::pair<Index, Index>(-1, shape.map_of(right))
+                                      : std::pair(right, wrong));
+    if (fresh && !plane) {
+      entry->second = Quadric(terms_of(right, wrong, alike ? 1 : factor(wrong) - factor(right)), shrink_);
+      cached_ += entry->second.entries();
+    }
+    if (alike) entry->second.weigh_rows(factor(wrong) - factor(right));
+    return entry->second;
+  }
+
+  /// A prototype's cost has the quadratic part k (F'F - G'G), with F = Q R shrink and G = B F. `gap` is the
+  /// weight of an F that both share.
+  QuadraticTerms terms_of(Index right, Index wrong, double gap) const {
     const MetricShape& shape = metric_.shape;
     const RowVector<double> columns =
         shape.relevances.size() > 0 ? shape.relevances.cwiseSqrt().cwiseProduct(shrink_) : shrink_;
     QuadraticTerms terms;
     const bool shared = shape.map_of(right) == shape.map_of(wrong);
-    if (shape.matrices.empty() && factor(wrong) != factor(right))
-      terms.diagonal = (factor(wrong) - factor(right)) * columns.cwiseAbs2();
+    if (shape.matrices.empty() && gap != 0) terms.diagonal = gap * columns.cwiseAbs2();
     for (const Index k : {right, wrong}) {
       const double weight = k == wrong ? factor(k) : -factor(k);
       if (shape.matrices.empty()) {
         if (shape.has_sets()) terms.add(shape.bases[k] * columns.asDiagonal(), -weight);
         continue;
       }
+      if (shared && k == right && !shape.has_sets()) continue;
       const Matrix<double> f = shape.matrices[shape.map_of(k)] * columns.asDiagonal();
-      if (!shared || k == wrong) terms.add(f, shared ? factor(wrong) - factor(right) : weight);
+      if (!shared || k == wrong) terms.add(f, shared ? gap : weight);
       if (shape.has_sets()) terms.add(kernel::product<double>(shape.bases[k], f), -weight);
     }
-    entry->second = Quadric(terms, shrink_);
-    cached_ += entry->second.entries();
-    return entry->second;
+    return terms;
   }
 
   const Geometry& geometry_;

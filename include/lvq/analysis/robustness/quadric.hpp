@@ -5,8 +5,8 @@
 
 #include "lvq/analysis/robustness/box_duals.hpp"
 #include "lvq/core/finite.hpp"
-#include "lvq/kernel/product.hpp"
-#include "lvq/linalg/gram_schmidt.hpp"
+#include "lvq/dissimilarity/plain_metric.hpp"
+#include "lvq/linalg/orthonormalise.hpp"
 #include "lvq/linalg/symmetric_eigen.hpp"
 
 namespace lvq::detail {
@@ -42,7 +42,7 @@ class Quadric {
     if (terms.diagonal.size() > 0) take_diagonal(terms);
     Matrix<double> span = terms.rows.rows() < moving_.size() ? terms.rows : axes(n);
     Random random(0);
-    gram_schmidt<double>(span, random);
+    orthonormalise<double>(span, random);
     const Matrix<double> inside = kernel::product<double>(terms.rows, kernel::transposed(span));
     const Matrix<double> weighted =
         Eigen::Map<const RowVector<double>>(terms.weights.data(), inside.rows()).asDiagonal() * inside;
@@ -51,9 +51,15 @@ class Quadric {
     // The decomposition's own error is measured, and taken off every value, which can only shorten the
     // radius.
     const Matrix<double> scaled = pairs.values.asDiagonal() * pairs.vectors;
-    const double error = (kernel::product<double>(kernel::transposed(pairs.vectors), scaled) - small).norm();
-    values_ = pairs.values.array() + (rest_value_ - error);
+    error_ = (kernel::product<double>(kernel::transposed(pairs.vectors), scaled) - small).norm();
+    found_ = pairs.values;
+    weigh_rows(1);
     vectors_ = kernel::product<double>(pairs.vectors, span);
+  }
+
+  /// As if the rows' weights had been given with this factor.
+  void weigh_rows(double factor) {
+    values_ = factor * found_.array() + (rest_value_ - std::abs(factor) * error_);
   }
 
   Index entries() const { return vectors_.size() + values_.size(); }
@@ -68,12 +74,7 @@ class Quadric {
   /// A e
   RowVector<double> times(const RowVector<double>& e) const {
     if (is_diagonal()) return values_.size() > 0 ? RowVector<double>(e.cwiseProduct(values_)) : 0 * e;
-    RowVector<double> product = rest_value_ * e;
-    for (Index i = 0; i < values_.size(); ++i) {
-      const double along = kernel::dot(&vectors_(i, 0), e.data(), e.size());
-      kernel::add_scaled(product.data(), (values_(i) - rest_value_) * along, &vectors_(i, 0), e.size());
-    }
-    return product;
+    return combined(rest_value_ * e, along(e).array() * (values_.array() - rest_value_));
   }
 
   /// A diagonal that is at least sign * A. If N'N is the part of that beyond the rest, with columns of
@@ -109,7 +110,8 @@ class Quadric {
   /// The same in a box, by the tightest dual that is affordable. It may stop at a square of `enough`.
   DualBound solve_in_box(const BoxProblem& p, int iterations, double enough, RowVector<double>& e) const {
     if (is_diagonal()) return solve_separable(values_, p, e);
-    if (moving_.size() > 40) return by_linear_multipliers(p, iterations, enough, e);
+    const DualBound quick = by_linear_multipliers(p, iterations, enough, e);
+    if (moving_.size() > 40 || quick.square >= enough || is_tight(p, quick, e)) return quick;
     List<Index> open = moving_;
     std::erase_if(open, [&](Index j) { return p.low(j) == p.high(j); });
     if (open.empty()) return {};
@@ -128,7 +130,7 @@ class Quadric {
     const DualBound found = ShorDual(a, small).solve(enough, point);
     e.setZero(p.b.size());
     for (Index i = 0; i < open.size(); ++i) e(open[i]) = point(i);
-    return found;
+    return found.square > quick.square ? found : quick;
   }
 
  private:
@@ -139,6 +141,31 @@ class Quadric {
   };
 
   bool is_diagonal() const { return vectors_.size() == 0; }
+
+  RowVector<double> along(const RowVector<double>& v) const {
+    RowVector<double> coordinates(vectors_.rows());
+    RowProducts::project({v.data(), 1, v.size()}, vectors_, {coordinates.data(), 1, coordinates.size()});
+    return coordinates;
+  }
+
+  /// Adds the eigenvectors with these weights.
+  RowVector<double> combined(RowVector<double> sum, const RowVector<double>& weights) const {
+    RowProducts::combine({weights.data(), 1, weights.size()}, vectors_, {sum.data(), 1, sum.size()});
+    return sum;
+  }
+
+  /// Whether a point of the box that is a hair beyond the bound, towards e, has crossed the boundary. Entries
+  /// at a wall cannot follow, so it tries a few stretches. If so, e becomes that point.
+  bool is_tight(const BoxProblem& p, DualBound found, RowVector<double>& e) const {
+    for (const double stretch : {1.0002, 1.001, 1.005, 1.025}) {
+      const RowVector<double> point = (stretch * e).cwiseMax(p.low).cwiseMin(p.high);
+      if (value(p.b, p.c, point) > 0) continue;
+      if (point.squaredNorm() > 1.002 * found.square) return false;
+      e = point;
+      return true;
+    }
+    return false;
+  }
 
   Matrix<double> axes(Index n) const {
     Matrix<double> rows = Matrix<double>::Zero(moving_.size(), n);
@@ -192,9 +219,7 @@ class Quadric {
 
   Parts split(const RowVector<double>& b) const {
     if (is_diagonal() && values_.size() > 0) return {b, 0};
-    Parts parts = {RowVector<double>(values_.size()), 0};
-    for (Index i = 0; i < values_.size(); ++i)
-      parts.along(i) = kernel::dot(&vectors_(i, 0), b.data(), b.size());
+    Parts parts = {along(b), 0};
     // The difference cancels, so it gets its rounding on top.
     if (values_.size() < b.size())
       parts.rest = std::max(
@@ -230,24 +255,29 @@ class Quadric {
       if (high == highest) return highest;
       low = std::exchange(high, std::min(2 * high, highest));
     }
-    for (int i = 0; i < 52; ++i) {
-      const double middle = (low + high) / 2;
-      (residual(b, c, middle) > 0 ? low : high) = middle;
+    // Newton's method, kept inside the bracket.
+    double l = (low + high) / 2;
+    for (int i = 0; i < 52 && high - low > 1e-14 * high; ++i) {
+      const double left = residual(b, c, l), bend = 1 + l * rest_value_;
+      const double fall = 2 * (b.rest / (bend * bend * bend) +
+                               (b.along.array().square() / (1 + l * values_.array()).cube()).sum());
+      (left > 0 ? low : high) = l;
+      if (std::abs(left) < 1e-14 * l * fall) break;
+      l += left / fall;
+      if (!(l > low && l < high)) l = (low + high) / 2;
     }
-    return low;
+    return l;
   }
 
   /// e = -l (I + lA)^-1 b
   RowVector<double> step(const RowVector<double>& b, const Parts& parts, double l) const {
     if (is_diagonal() && values_.size() > 0) return -l * b.array() / (1 + l * values_.array());
     const double rest = -l / (1 + l * rest_value_);
-    RowVector<double> e = rest * b;
-    for (Index i = 0; i < values_.size(); ++i)
-      kernel::add_scaled(e.data(), parts.along(i) * (-l / (1 + l * values_(i)) - rest), &vectors_(i, 0),
-                         e.size());
-    return e;
+    return combined(rest * b, parts.along.array() * (-l / (1 + l * values_.array()) - rest));
   }
 
+  RowVector<double> found_;  // the eigenvalues of the rows' part
+  double error_ = 0;
   RowVector<double> values_;
   Matrix<double> vectors_;  // empty if they are the axes
   double rest_value_ = 0;   // in all other directions

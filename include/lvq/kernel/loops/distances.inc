@@ -17,6 +17,15 @@ LVQ_TARGET void complete_squares(Cpu /*cpu*/, ConstView<T> samples, View<T> prod
   }
 }
 
+/// out = factors * (distances - slack) + offsets
+template <class T>
+LVQ_TARGET void least_costs(Cpu /*cpu*/, T* out, const T* distances, T slack, const T* factors,
+                            const T* offsets, Index n) {
+  for (Index i = 0; i < n; i += lanes<T>)
+    store(out + i, load(factors + i, n - i) * (load(distances + i, n - i) - slack) + load(offsets + i, n - i),
+          n - i);
+}
+
 /// out[k] = |projections[owner[k]] - offsets[k]|^2, where each projection has offsets.cols entries.
 template <class T>
 LVQ_TARGET void projected_distances(Cpu /*cpu*/, T* out, const T* projections, const Index* owner,

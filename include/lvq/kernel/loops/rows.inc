@@ -95,6 +95,16 @@ LVQ_TARGET void clip(Cpu /*cpu*/, T* x, const T* low, const T* high, Index n) {
     store(x + i, smaller(larger(load(x + i, n - i), load(low + i, n - i)), load(high + i, n - i)), n - i);
 }
 
+/// Clears `out` where x has reached an end.
+template <class T>
+LVQ_TARGET void clear_clipped(Cpu /*cpu*/, T* out, const T* x, const T* low, const T* high, Index n) {
+  for (Index i = 0; i < n; i += lanes<T>) {
+    const Vector<T> at = load(x + i, n - i),
+                    above = at > load(low + i, n - i) ? load(out + i, n - i) : Vector<T>{};
+    store(out + i, at < load(high + i, n - i) ? above : Vector<T>{}, n - i);
+  }
+}
+
 /// Of at least a vector's entries.
 template <class T>
 LVQ_TARGET T least(Cpu /*cpu*/, const T* a, Index n) {

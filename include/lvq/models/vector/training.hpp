@@ -139,15 +139,14 @@ detail::LossSums VectorModel<T>::accumulate(const detail::Batch<T>& batch, Gradi
   detail::Buffer<detail::LossSums> sums(shards, 1);
   const auto work = [&](Index s, GradientViews<T> own) {
     const detail::Batch<T> part = shards == 1 ? batch : batch.part(s * shard, shard);
-    detail::Buffer<T> samples(part.size(), codebook_.features());
-    part.gather(0, samples.view());
-    sums.data()[s] =
-        compete({codebook_,
-                 part,
-                 units,
-                 {.samples = samples.view(), .prototype_gradient = own[0], .metric_gradient = own.from(1)},
-                 {margin_parameters_.data(), static_cast<std::size_t>(margin_parameter_count_)},
-                 own.of(margin_parameters_)});
+    detail::Buffer<T> buffer;
+    sums.data()[s] = compete(
+        {codebook_,
+         part,
+         units,
+         {.samples = part.features(buffer), .prototype_gradient = own[0], .metric_gradient = own.from(1)},
+         {margin_parameters_.data(), static_cast<std::size_t>(margin_parameter_count_)},
+         own.of(margin_parameters_)});
   };
   detail::run_shards<T>(shards, gradients, work);
   detail::LossSums total;
