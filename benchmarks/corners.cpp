@@ -1,5 +1,6 @@
-// lvq-corners DATA [FEW_ROWS FOLDER]: the seconds that each feature takes from C++ on a table, as JSON. What
-// is done row by row runs on the second file. Without that, it only reads. benchmarks/corners calls this.
+// lvq-corners DATA [LABELS | FEW_ROWS FOLDER]: the seconds that each feature takes from C++ on a table, as
+// JSON. What is done row by row runs on the second file. Without that, it only reads. benchmarks/corners
+// calls this.
 
 #include <chrono>
 #include <iostream>
@@ -9,7 +10,7 @@
 #include "lvq/lvq.hpp"
 
 int main(int argc, char** argv) {
-  if (argc != 2 && argc != 4) return 1;
+  if (argc < 2 || argc > 4) return 1;
   nlohmann::ordered_json seconds;
   // The least of up to five runs, while they take under a second.
   const auto timed = [&](const char* feature, lvq::FunctionRef<void()> work) {
@@ -23,8 +24,8 @@ int main(int argc, char** argv) {
     seconds[feature] = least;
   };
   lvq::Dataset<float> data;
-  timed("read", [&] { data = lvq::io::read_dataset<float>(argv[1]); });
-  if (argc == 2) return std::cout << seconds << '\n' ? 0 : 1;
+  timed("read", [&] { data = lvq::io::read_dataset<float>(argv[1], {argc == 3 ? argv[2] : ""}); });
+  if (argc < 4) return std::cout << seconds << '\n' ? 0 : 1;
   const std::filesystem::path saved = std::filesystem::path(argv[3]) / "corner.lvq";
   const lvq::Dataset<float> few = lvq::io::read_dataset<float>(argv[2]);
   const lvq::Labels y(data), few_y(few);

@@ -92,8 +92,11 @@ def print_readers(programs: Path) -> None:
     for shape in SHAPES:
         x = np.random.default_rng(0).normal(0, 30, shape).round(3)
         with tempfile.TemporaryDirectory() as folder:
+            labels = Path(folder) / "labels.npy"
+            np.save(labels, np.arange(len(x)) % 2)
             for name, path, peer in files(Path(folder), x):
-                times = from_cpp(programs, path)["read"], least_seconds(peer, PATIENCE)
+                paths = [path, labels] if path.suffix in (".npy", ".idx") else [path]
+                times = from_cpp(programs, *paths)["read"], least_seconds(peer, PATIENCE)
                 cells.setdefault(name, []).append(" / ".join(map(in_milliseconds, times)))
     header = ["Milliseconds: C++ / peer", *(f"{rows:,} x {columns:,}" for rows, columns in SHAPES)]
     print_table(header, [[name, *row] for name, row in cells.items()])

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 
 #include "lvq/core/matrix.hpp"
@@ -48,7 +49,17 @@ inline bool same_bits(double a, double b) { return bits_of(a) == bits_of(b); }
 /// The position of the first NaN or infinity, or `count`.
 template <class T>
 Index first_non_finite(const T* values, Index count) {
-  return std::find_if_not(values, values + count, is_finite<T>) - values;
+  constexpr Index block = 64;  // a loop of fixed length without an exit takes vectors
+  Index first = 0;
+  for (Bits<T> carries = 0; first + block <= count; first += block) {
+    // Adding one to the exponent overflows only if that is all ones.
+    constexpr Bits<T> one = exponent_bits<T> & ~(exponent_bits<T> << 1U);
+    Bits<T> bits[block];
+    std::memcpy(bits, values + first, sizeof(bits));
+    for (const Bits<T> entry : bits) carries |= (entry & exponent_bits<T>)+one;
+    if (carries > (exponent_bits<T> | (one - 1))) break;
+  }
+  return std::find_if_not(values + first, values + count, is_finite<T>) - values;
 }
 
 }  // namespace detail

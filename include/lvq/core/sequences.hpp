@@ -34,6 +34,9 @@ class Sequences {
     offsets_.push_back(offsets_.back() + sequence.rows);
   }
 
+  /// Makes room for that many entries in all.
+  void reserve(Index entries) { values_.reserve(static_cast<std::size_t>(entries)); }
+
   Index size() const { return offsets_.size() - 1; }
   Index channels() const { return channels_; }
   Index length(Index i) const { return offsets_[i + 1] - offsets_[i]; }

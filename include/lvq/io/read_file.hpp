@@ -118,9 +118,10 @@ using Sink = FunctionRef<void(std::string_view)>;
 /// All that `unpack` gives to its sink. What swells far beyond its `packed` size is first only counted, so
 /// that a small file which breaks the limit is refused without the memory that it asks for.
 inline std::string collect(FunctionRef<void(Sink)> unpack, std::size_t packed, std::string_view name,
-                           const SizeLimit& limit) {
+                           const SizeLimit& limit, std::size_t expected = 0) {
   const std::size_t plausible = (std::size_t{16} << 20U) + 32 * packed;
   std::string bytes;
+  reserve_large(bytes, static_cast<Index>(std::min({expected, plausible, limit.bytes})));
   std::size_t size = 0;
   unpack([&](std::string_view block) {
     limit.check(size += block.size(), name);
@@ -163,7 +164,7 @@ inline std::string gunzip(std::string_view packed, const std::string& name, cons
     stated = stated << 8U | static_cast<unsigned char>(packed[packed.size() - i]);
   if (stated / 1032 <= packed.size())
     limit.check(stated, name, ": the gzip data are cut short, or unpack to more");
-  return collect([&](Sink sink) { inflate_members(packed, name, sink); }, packed.size(), name, limit);
+  return collect([&](Sink sink) { inflate_members(packed, name, sink); }, packed.size(), name, limit, stated);
 }
 
 }  // namespace detail

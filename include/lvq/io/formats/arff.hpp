@@ -155,8 +155,9 @@ class ArffReader {
 
 inline RewrittenTable arff_table(std::string_view text, const std::string& name, const SizeLimit& limit) {
   const ArffReader start(text, name);
-  return {collect([&](Sink sink) { ArffReader(start).write_csv(sink); }, text.size(), name, limit), name,
-          "line", start.kinds()};
+  return {
+      collect([&](Sink sink) { ArffReader(start).write_csv(sink); }, text.size(), name, limit, text.size()),
+      name, "line", start.kinds()};
 }
 
 }  // namespace lvq::io::detail

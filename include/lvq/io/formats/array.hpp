@@ -6,7 +6,9 @@
 #include <cstdint>
 
 #include "lvq/io/number.hpp"
+#include "lvq/io/read_file.hpp"
 #include "lvq/io/rounding.hpp"
+#include "lvq/kernel/dispatch.hpp"
 
 namespace lvq::io {
 
@@ -102,13 +104,21 @@ struct StoredArray {
     return concat(name, ", row ", i, ", column ", j, " (counted from 0)");
   }
 
-  /// The values. `rounding` is null, or has an entry per column.
+  /// The values, over the divisor if they are bytes. `rounding` is null, or has an entry per column.
   template <class T>
-  Matrix<T> values(Rounding* rounding = nullptr) const {
+  Matrix<T> values(Rounding* rounding = nullptr, T divisor = 1) const {
     require<DataError>(!is_text(), name, " holds text, not numbers");
     Matrix<T> matrix(rows(), cols());
-    if (bytes() && !fortran_order) {
-      std::copy_n(reinterpret_cast<const unsigned char*>(data.data()), data.size(), matrix.data());
+    platform::prefer_large_pages(matrix.data(), static_cast<std::size_t>(matrix.size()) * sizeof(T));
+    if (!fortran_order &&
+        (bytes() || (kind == 'f' && native() && item_size == sizeof(T)))) {  // nothing rounds
+      parallel_for(matrix.size(), 1 << 19, [&](Index begin, Index end) {
+        const auto* const from = reinterpret_cast<const unsigned char*>(data.data()) + begin * item_size;
+        if (!bytes())
+          std::memcpy(matrix.data() + begin, from, static_cast<std::size_t>(end - begin) * sizeof(T));
+        if (bytes())
+          kernel::dispatch([&](auto cpu) { widen(cpu, matrix.data() + begin, from, divisor, end - begin); });
+      });
       return matrix;
     }
     const auto convert = [&](const auto& value_at) {
@@ -131,6 +141,7 @@ struct StoredArray {
     } else {
       convert([&](Index at) { return number(at); });
     }
+    if (bytes()) matrix /= divisor;
     return matrix;
   }
 

@@ -107,7 +107,7 @@ class ArraySamples {
     Dataset<T> data = facts<T>();
     const Index cols = array_.cols();
     List<Rounding> rounding(schema_ == nullptr && array_.item_size >= 4 ? cols : 0);
-    data.x = array_.values<T>(rounding.empty() ? nullptr : rounding.data());
+    data.x = array_.values<T>(rounding.empty() ? nullptr : rounding.data(), static_cast<T>(divisor_));
     const Index bad = array_.kind == 'f' ? first_non_finite(data.x.data(), data.x.size()) : data.x.size();
     if (bad < data.x.size())
       fail<DataError>(array_.place(bad / cols, bad % cols), " is ", data.x.data()[bad],
@@ -116,7 +116,6 @@ class ArraySamples {
       if (rounding[j].harmful())
         fail<DataError>(array_.name, ", column ", j, " (counted from 0): ", rounding[j].why());
     }
-    if (has_pixels()) data.x /= T{255};
     if (layout_.planes) layout_.interleave(View<T>(data.x));
     return data;
   }

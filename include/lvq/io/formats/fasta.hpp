@@ -11,9 +11,15 @@ namespace detail {
 
 /// The bases that an IUPAC code stands for: bits 0 to 3 are A, C, G and T. 0 for any other character.
 inline unsigned bases_of(char code) {
-  if (code >= 'a' && code <= 'z') code = static_cast<char>(code - 'a' + 'A');
-  const std::size_t at = std::string_view("ACMGRSVTWYHKDBN").find(code == 'U' ? 'T' : code);
-  return at == npos ? 0 : static_cast<unsigned>(at) + 1;
+  static constexpr auto table = [] {
+    constexpr std::string_view codes = "ACMGRSVTWYHKDBN";
+    std::array<unsigned char, 256> bases = {};
+    for (unsigned char k = 1; const char upper : codes)
+      bases.data()[upper + 0] = bases.data()[upper + 'a' - 'A'] = k++;
+    bases['U'] = bases['u'] = bases['T'];
+    return bases;
+  }();
+  return table[static_cast<unsigned char>(code)];
 }
 
 /// Gives the records one by one.
@@ -94,11 +100,16 @@ template <class T>
 Dataset<T> read_fasta(std::string_view text, std::string_view name, const Schema* schema, bool own_labels) {
   FastaReader file(text, name);
   Dataset<T> data;
-  for (List<T> steps; file.next(); steps.clear()) {
-    for (const unsigned bases : file.bases()) {
-      const T share = 1 / static_cast<T>(std::popcount(bases));
-      for (unsigned c = 0; c < 4; ++c) steps.push_back((bases >> c & 1U) != 0 ? share : 0);
-    }
+  data.sequences.reserve(4 * std::min<Index>(std::ssize(text), 1 << 26));
+  std::array<std::array<T, 4>, 16> shares = {};
+  for (unsigned bases = 1; bases < 16; ++bases) {
+    for (unsigned c = 0; c < 4; ++c)
+      shares[bases][c] = static_cast<T>(bases >> c & 1U) / static_cast<T>(std::popcount(bases));
+  }
+  for (List<T> steps; file.next();) {
+    steps.resize(4 * file.bases().size());
+    for (T* step = steps.data(); const unsigned bases : file.bases())
+      step = std::copy_n(shares[bases].data(), 4, step);
     data.sequences.push_back(ConstView<T>(steps.data(), file.bases().size(), 4));
   }
   data.identifiers.push_back({"id", std::move(file.ids)});

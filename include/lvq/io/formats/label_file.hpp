@@ -36,6 +36,7 @@ template <class T>
 void add_labels(Dataset<T>& data, Index samples, std::string_view bytes, std::string_view name,
                 const Schema* schema) {
   List<std::string> labels;
+  List<int> of_row;  // positions in `labels`, unless each row has its own
   Index header = 0;
   const bool is_array = is_npy(bytes) || is_idx(bytes);
   if (is_array) {
@@ -44,7 +45,15 @@ void add_labels(Dataset<T>& data, Index samples, std::string_view bytes, std::st
                        array.shape_text());
     require<DataError>(array.rows() == samples, name, " holds ", array.rows(), " labels, but there are ",
                        samples, " samples");
-    for (Index i = 0; i < samples; ++i) labels.push_back(label_text(array, i));
+    const auto size = static_cast<std::size_t>(array.item_size);
+    Words stored = collect_words(
+        samples,
+        [&](Index i) {
+          return Cell{{array.data.data() + i * array.item_size, size}};
+        },
+        array.data.data() + array.data.size());
+    for (const Word& word : stored.distinct) labels.push_back(label_text(array, word.first));
+    of_row = std::move(stored.of_row);
   } else {
     const std::string_view text = utf8_text(bytes, name);
     Lines lines{text.substr(0, text.find_last_not_of("\r\n\t ") + 1)};
@@ -67,7 +76,8 @@ void add_labels(Dataset<T>& data, Index samples, std::string_view bytes, std::st
     return is_array ? concat(name, ", row ", i, " (counted from 0)")
                     : concat(name, ", line ", i + 1 + header);
   };
-  set_classes(data, collect_words(labels), schema, place);
+  const auto label = [&](Index i) { return Cell{labels[is_array ? of_row[i] : i]}; };
+  set_classes(data, collect_words(samples, label), schema, place);
   leave_out_unlabelled(data);
 }
 

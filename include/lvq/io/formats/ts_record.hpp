@@ -82,7 +82,18 @@ class TsRecord {
 
   void read_plain(std::string_view text) {
     require_steps(std::count(text.begin(), text.end(), ',') + 1);
-    for (Index t = 0; t < steps_; ++t) add(t, trim(take_until(text, ",")));
+    entries_.reserve(static_cast<std::size_t>(channels_ == 0 ? steps_ : 0));
+    for (Index t = 0; t < steps_; ++t) {
+      double value = 0;
+      const auto length = static_cast<std::size_t>(
+          scan_number(text.data(), text.data() + text.size(), '.', value) - text.data());
+      if (length > 0 && length < text.size() && text[length] == ',' && is_finite(value)) {
+        entries_.push_back({t, channels_, value});
+        text.remove_prefix(length + 1);
+      } else {
+        add(t, trim(take_until(text, ",")));
+      }
+    }
   }
 
   void read_stamped(std::string_view text) {
