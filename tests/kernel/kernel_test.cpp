@@ -1,3 +1,4 @@
+#include "lvq/kernel/paired_product.hpp"
 #include "lvq/kernel/quick_product.hpp"
 #include "support/data.hpp"
 
@@ -23,9 +24,9 @@ Matrix<double> plain(const Matrix<T>& a, const Matrix<T>& b, const Fold& fold) {
 TEMPLATE_TEST_CASE("products equal the plain formula at awkward sizes", "[kernel]", float, double) {
   using T = TestType;
   using Sizes = std::array<Index, 3>;
-  const Sizes sizes =
-      GENERATE(Sizes{1, 1, 1}, Sizes{2, 70, 3}, Sizes{5, 263, 14}, Sizes{14, 256, 11}, Sizes{7, 5, 17},
-               Sizes{13, 33, 65}, Sizes{49, 9, 129}, Sizes{193, 3, 47}, Sizes{25, 1031, 21}, Sizes{3, 0, 2});
+  const Sizes sizes = GENERATE(Sizes{1, 1, 1}, Sizes{2, 70, 3}, Sizes{5, 263, 14}, Sizes{14, 256, 11},
+                               Sizes{7, 5, 17}, Sizes{13, 33, 65}, Sizes{49, 9, 129}, Sizes{193, 3, 47},
+                               Sizes{25, 1031, 21}, Sizes{3, 4099, 5}, Sizes{3, 0, 2});
   lvq::Random random(1);
   const Matrix<T> a = random.normal<T>(sizes[0], sizes[1]), b = random.normal<T>(sizes[1], sizes[2]),
                   start = random.normal<T>(sizes[0], sizes[2]);
@@ -80,6 +81,7 @@ TEST_CASE("a product in 16 bits stays within its bound, whichever way its factor
   b.col(0).setConstant(-1e-9F);
   b.col(1).setZero();
   b.col(2).setUnit(5);
+  if (a.rows() > 1) a.row(1).setUnit(5 + (sizes[1] + 1) / 2 / 3);  // and the largest in a pair of steps
   const lvq::Matrix<float> a_turned = a.transpose(), b_turned = b.transpose();
   const lvq::Matrix<double> plain = lvq::kernel::product<double>(lvq::Matrix<double>(a.cast<double>()),
                                                                  lvq::Matrix<double>(b.cast<double>()));
@@ -96,6 +98,61 @@ TEST_CASE("a product in 16 bits stays within its bound, whichever way its factor
       CHECK(((c.cast<double>() / 2 - plain).cwiseAbs() - 2.01 * packed.error() * lengths).maxCoeff() <= 0);
     }
   });
+}
+
+TEST_CASE("a product in pairs equals the plain formula, beside large inputs and large weights too",
+          "[kernel]") {
+  using Sizes = std::array<Index, 4>;  // with how many of the inputs are small
+  const Sizes sizes =
+      GENERATE(Sizes{1, 32, 7, 32}, Sizes{13, 92, 70, 64}, Sizes{31, 191, 109, 191}, Sizes{11, 65, 96, 33});
+  lvq::Random random(1);
+  Matrix<float> a = random.uniform<float>(sizes[0], sizes[1], -1, 1);
+  a.rightCols(sizes[1] - sizes[3]) *= 1e4F;
+  const Matrix<float> turned = GENERATE(0.3F, 1e4F) * random.normal<float>(sizes[2], sizes[1]),
+                      b = turned.transpose();
+  const Matrix<double> expected = plain(a, b, [](double sum, double u, double v) { return sum + u * v; });
+  test::with_each_instruction_set([&] {
+    kernel::PairedPacked<float> packed;
+    packed.pack(turned, sizes[3]);
+    Matrix<float> c = Matrix<float>::Ones(sizes[0], sizes[2]);
+    packed.multiply(a, c, c);
+    CHECK(test::difference(c.array() - 1, expected) < 2e-6);
+  });
+}
+
+TEST_CASE("threads cover a tall product once, band by band", "[kernel][threads][large]") {
+  lvq::Random random(1);
+  const Matrix<float> a = random.normal<float>(GENERATE(200, 505), 1030), b = random.normal<float>(1030, 300);
+  const auto products = [&](int threads) {
+    const test::PretendCores cores(threads);
+    Matrix<float> c = Matrix<float>::Zero(a.rows(), b.cols());
+    kernel::multiply_add<float>(a, b, c);
+    kernel::QuickRows<float>(a, b.cols()).multiply_add(b, c);
+    return c;
+  };
+  CHECK(products(5) == products(1));
+}
+
+TEMPLATE_TEST_CASE("columns are sorted at any height", "[kernel]", float, double) {
+  for (const Index rows : {1, 2, 3, 5, 8, 13, 33, 100, 257}) {
+    const Matrix<TestType> values = lvq::Random(1).normal<TestType>(rows, 16).array().round();
+    Matrix<TestType> turned = values.transpose();
+    for (Index j = 0; j < 16; ++j) std::sort(&turned(j, 0), &turned(j, 0) + rows);
+    test::with_each_instruction_set([&] {
+      Matrix<TestType> sorted = values;
+      kernel::dispatch([&](auto cpu) { sort_columns(cpu, lvq::View<TestType>(sorted)); });
+      CHECK(test::difference(sorted, turned.transpose()) == 0);
+    });
+  }
+}
+
+TEMPLATE_TEST_CASE("the first value that is not finite is found anywhere", "[kernel]", float, double) {
+  using Limits = std::numeric_limits<TestType>;
+  for (const Index at : {0, 63, 64, 127, 149, 150}) {
+    lvq::List<TestType> values(151, Limits::lowest());
+    values[at] = at % 2 == 0 ? Limits::quiet_NaN() : -Limits::infinity();
+    CHECK(lvq::detail::first_non_finite(values.data(), 150) == at);
+  }
 }
 
 }  // namespace kernel_test

@@ -1,5 +1,7 @@
 #include "lvq/linalg/bounded_search.hpp"
 #include "lvq/linalg/kmeans.hpp"
+#include "lvq/linalg/orthonormalise.hpp"
+#include "lvq/linalg/principal_directions.hpp"
 #include "lvq/linalg/procrustes.hpp"
 #include "support/data.hpp"
 
@@ -68,6 +70,40 @@ TEST_CASE("the bounded search finds the dense winner, or declines", "[linalg]") 
       dense[k] = lvq::kernel::squared_distance(samples.row(i), points.row(k), 420);
     CHECK(lvq::kernel::argmin(&found(i, 0), 500) == lvq::kernel::argmin(dense.data(), 500));
   }
+}
+
+TEST_CASE("coordinates in a span keep distances, with dependent rows and with others", "[linalg]") {
+  lvq::Random random(1);
+  Matrix rows = random.normal<double>(27, 530);
+  rows.row(4) = rows.row(1) - 2 * rows.row(3);
+  const Matrix others = random.normal<double>(3, 530);
+  const lvq::detail::RowSpan<double> span(rows);
+  REQUIRE(span.size() == 26);
+  const Matrix basis = span.basis(), found = span.coordinates(others);
+  CHECK(test::difference(outer(basis, basis), Matrix::Identity(26, 26)) < 1e-12);
+  CHECK(test::difference(span.coordinates(), outer(rows, basis)) < 1e-12);
+  CHECK(test::difference(found.leftCols(26), outer(others, basis)) < 1e-12);
+  CHECK(test::difference(found.rowwise().norm(), others.rowwise().norm()) < 1e-12);
+}
+
+TEST_CASE("long rows become orthonormal, and span what they did", "[linalg][large]") {
+  lvq::Random random(1);
+  Matrix rows = random.normal<double>(40, 1700);
+  rows.row(13) = rows.row(0) + 1e-13 * rows.row(13);
+  rows.row(30).setZero();
+  Matrix basis = rows;
+  lvq::detail::orthonormalise<double>(basis, random);
+  CHECK(test::difference(outer(basis, basis), Matrix::Identity(40, 40)) < 1e-13);
+  CHECK(test::difference(lvq::kernel::product<double>(outer(rows, basis), basis), rows) < 1e-13);
+}
+
+TEST_CASE("the principal directions of a few long rows come first, and random ones fill up", "[linalg]") {
+  lvq::Random random(1);
+  const Matrix axes = lvq::detail::random_orthonormal<double>(3, 1100, random);
+  const Matrix weights{{0, 0, 1}, {100, 0, 0}, {0, 10, 0}, {0, 0, 0}};
+  const Matrix found = lvq::principal_directions(lvq::kernel::product<double>(weights, axes), 7, random);
+  CHECK(test::difference(outer(found, found), Matrix::Identity(7, 7)) < 1e-12);
+  CHECK(test::difference(outer(found, axes).topRows(3).cwiseAbs(), Matrix::Identity(3, 3)) < 1e-9);
 }
 
 }  // namespace linalg_test

@@ -84,26 +84,40 @@ TEST_CASE("a bad sequence is named by its number", "[reclvq]") {
   CHECK_THROWS_WITH(models::EuclideanRecLvq().fit(data.x, data.y), contains("sequence 4, step 1, channel 1"));
 }
 
-TEST_CASE("at sizes where training runs in 16 bits, its gradients are close to those in double",
+TEST_CASE("at sizes that take pairs and 16 bits, a recurrent encoder in float stays close to that in double",
           "[reclvq][large]") {
-  const lvq::Matrix<double> x = lvq::Random(1).normal<double>(30, 48);
-  std::vector<int> y(30);
-  for (int i = 0; i < x.rows(); ++i) y.data()[i] = i % 3;
-  const lvq::EncoderOptions encoder = {.units = 64, .layers = 2};
-  lvq::RecLvq<lvq::SquaredEuclidean<double>> exact({.encoder = encoder, .channels = 4});
-  lvq::RecLvq<lvq::SquaredEuclidean<float>> rough({.encoder = encoder, .channels = 4});
-  const lvq::Matrix<float> rounded = x.cast<float>();
-  exact.fit(x, y, {.epochs = 0});
-  rough.fit(rounded, y, {.epochs = 0});
+  const auto data = test::waves<double>(120);
+  const auto rounded = test::waves<float>(120);
+  const lvq::EncoderOptions encoder = {
+      .cell = GENERATE(lvq::Cell::lstm, lvq::Cell::gru), .units = 64, .layers = 2};
+  lvq::RecLvq<lvq::SquaredEuclidean<double>> exact({.encoder = encoder});
+  lvq::RecLvq<lvq::SquaredEuclidean<float>> rough({.encoder = encoder});
+  exact.fit(data.x, data.y, {.epochs = 0});
+  rough.fit(rounded.x, data.y, {.epochs = 0});
   auto wanted = lvq::with_gradients(exact.parameters());
   auto found = lvq::with_gradients(rough.parameters());
   for (lvq::Index p = 0; p < found.size(); ++p) *found[p].value = wanted[p].value->cast<float>();
-  exact.loss(x, y, &wanted);
-  rough.loss(rounded, y, &found);
+  exact.loss(data.x, data.y, &wanted);
+  rough.loss(rounded.x, data.y, &found);
   for (lvq::Index p = 0; p < found.size(); ++p) {
     CAPTURE(found[p].name);
     CHECK((found[p].gradient.cast<double>() - wanted[p].gradient).norm() < 6e-3 * wanted[p].gradient.norm());
   }
+  CHECK(test::difference(rough.embed(rounded.x), exact.embed(data.x)) < 2e-6);
+}
+
+TEST_CASE("gradients hold where the way back takes the steps in several lots", "[reclvq][large]") {
+  test::Waves<double> data;
+  lvq::Random random(1);
+  for (int i = 0; i < 20; ++i) {
+    data.x.push_back(random.normal<double>(30 + random.below(40), 2));
+    data.y.push_back(i % 2);
+  }
+  const lvq::Cell cell = GENERATE(lvq::Cell::lstm, lvq::Cell::gru);
+  lvq::RecLvq<lvq::SquaredEuclidean<double>> model(
+      {.encoder = {.cell = cell, .units = 3, .layers = 2, .readout = lvq::Readout::mean}});
+  model.fit(data.x, data.y, {.epochs = 0});
+  CHECK_NOTHROW(lvq::check::gradients(model, data.x, data.y));
 }
 
 }  // namespace reclvq_test

@@ -31,6 +31,8 @@ TEST_CASE("the same seed gives the same bits with any number of threads", "[trai
   check(models::Gtlvq(
             {.prototypes_per_class = 2, .dissimilarity = {.tangents = 4}, .margin = lvq::BoundaryDistance{}}),
         data.x, data.y);
+  check(models::RestrictedGtlvq({.dissimilarity = {.tangents = 12}}), data.x, data.y);
+  check(models::Gmlvq(), data.x, data.y);
   check(models::CosineCbc({.structure = {.image = {12, 12, 1}},
                            .extractor = {lvq::layer::Convolution{4}, lvq::layer::Swish{}}}),
         images.x, images.y);

@@ -51,4 +51,18 @@ TEST_CASE("each scaling has its statistics", "[training]") {
   });
 }
 
+TEST_CASE("a column's robust summary leaves out its gaps and its wild values", "[training]") {
+  Matrix<float> x(43, 19);
+  for (lvq::Index i = 0; i < x.rows(); ++i) x.row(i).setConstant(static_cast<float>(i * 17 % 43));  // 0 to 42
+  x(0, 17) = lvq::gap<float>();
+  x(0, 18) = 1e9F;
+  const auto found = lvq::detail::summarise_robustly<float>(x, {lvq::detail::indices(43)});
+  CHECK((found[0].median == 21 && found[17].median == 21 && found[18].median == 22));
+  CHECK(found[0].core.deviation() == Approx(std::sqrt((43 * 43 - 1) / 12.0)));
+  for (const lvq::Index j : {17, 18}) {
+    const lvq::detail::ColumnSummary& core = found[j].core;
+    CHECK((core.count == 42 && core.low == 1 && core.high == 42 && core.mean == Approx(21.5)));
+  }
+}
+
 }  // namespace scaling_test

@@ -2,6 +2,7 @@
 
 #include "lvq/analysis/robustness/certify.hpp"
 #include "lvq/catalog.hpp"
+#include "lvq/checks.hpp"
 #include "support/zoo.hpp"
 
 namespace tables_test {
@@ -155,6 +156,59 @@ TEST_CASE("rows that differ only beyond a float's digits are not the same row", 
   const lvq::Matrix<double> far = data.x.array() + 1e10;
   zoo[0]->fit(far, data.y, {.epochs = 2});
   CHECK(lvq::accuracy(zoo[0]->predict(far), data.y) > 0.9);
+}
+
+TEST_CASE("a model in the span of wide rows finds, for others, the distances of the finished one",
+          "[tables]") {
+  const auto data = test::blobs<double>(18, 50), others = test::blobs<double>(5, 50, 3, 2, 7);
+  const lvq::FitOptions options = {.epochs = 5};
+  int in_span = 0;
+  for (const auto& model : test::vector_models<double>()) {
+    CAPTURE(model->kind());
+    auto& inner = trainable(*model);
+    const lvq::Labels y(data.y);
+    lvq::detail::FitCall<double> call(inner, data.x, y, nullptr, options, lvq::detail::RunKind::fresh);
+    call.set_up(inner);
+    lvq::detail::Trainer<double> trainer(inner, call.rows(), options);
+    trainer.start(false, true);
+    if (!trainer.in_span()) continue;
+    ++in_span;
+    trainer.run({});
+    const auto widened = trainer.widened();
+    trainer.finish();
+    const lvq::Matrix<double> coordinates = trainer.stay_in_span(others.x);
+    lvq::Matrix<double> quick(5, 3), plain(5, 3);
+    widened->class_distances(lvq::Samples<double>::of_features(coordinates), quick);
+    inner.class_distances(others.x, plain);
+    CHECK(test::difference(quick, plain) < 1e-9);
+  }
+  CHECK(in_span >= 5);
+}
+
+TEST_CASE("among many weighted classes, winners are those of the plain formula, on the boundaries too",
+          "[tables]") {
+  auto data = test::blobs(400, 4, 20, 1);
+  models::Gmlvq model;
+  model.fit(data.x, data.y, {.epochs = 3, .pull = 4});
+  REQUIRE(!model.decision().rule(20).plain());
+  const lvq::Matrix<float> prototypes = model.prototypes();
+  for (Index i = 0; i < 60; ++i) {  // bisects towards another class
+    lvq::Matrix<float> ends = lvq::select_rows(prototypes, {i % 20, (i + 1 + i / 20) % 20});
+    for (int step = 0; step < 10 + i % 16; ++step) {
+      data.x.row(i) = ends.colwise().mean();
+      ends.row(model.predict(data.x.row(i)) == model.predict(ends.row(0)) ? 0 : 1) = data.x.row(i);
+    }
+  }
+  CHECK_NOTHROW(lvq::check::shape(model, data.x));
+}
+
+TEST_CASE("a table of many rows takes fewer epochs, unless it stops early", "[tables][large]") {
+  const auto data = test::blobs(260'000, 2, 2);
+  models::Glvq model;
+  CHECK(model.fit(data.x, data.y, {.calibrate = false}).epochs() == 4);
+  CHECK(
+      model.fit(data.x, data.y, {.validation_fraction = 0.01, .patience = 20, .calibrate = false}).epochs() ==
+      10);
 }
 
 }  // namespace tables_test

@@ -34,13 +34,25 @@ struct Operand {
 };
 
 /// How entry (i, j) of a "product" combines row i with column j.
-enum class Fold { sum_of_products, sum_of_gaps, largest_gap, sum_of_words, sum_of_pairs };
+enum class Fold { sum_of_products, sum_of_gaps, largest_gap, sum_of_words };
 
-/// A number for each row of the result, and one for each column: what a step of the integers is worth for
-/// Fold::sum_of_words, and the surplus of Fold::sum_of_pairs.
+template <Fold fold, bool paired>
+struct Folding {};
+
+/// A number for each row of a result, and one for each column.
 struct Edges {
   const float *rows = nullptr, *columns = nullptr;
-  Index pairs = 0;  ///< step k goes with step k + pairs, for at most a third of all steps each
+
+  Edges from(Index row, Index column) const {
+    return rows != nullptr ? Edges{rows + row, columns + column} : Edges{};
+  }
+};
+
+/// Step k of a sum shares its multiplication with step k + count, for at most a third of all steps each; see
+/// paired_product.hpp.
+struct Pairing {
+  Index count = 0;
+  Edges surplus = {};  ///< for words, the bits of integers
 };
 
 /// c = start + a * panel; `start` may be null, c itself, or one row with stride 0.
@@ -49,12 +61,12 @@ struct PanelProduct {
   Operand<T> a;
   ConstView<T> panel, start;
   View<T> c;
-  Edges edges;
+  Edges steps;  ///< for words: what a step of the integers is worth
+  Pairing pairs;
 };
 
 /// For Fold::sum_of_words, where each entry's bits are two 16-bit integers.
 struct Words {
-  static constexpr float length = 32000;  ///< of a rounded vector, in steps
   /// A shorter vector is taken to have this, so that no square underflows.
   static constexpr float least_length = 1e-15F;
 };

@@ -30,8 +30,8 @@ class PairedPacked {
   void multiply(ConstView<T> a, View<T> c, ConstView<T> start) const {
     if (pairs_ == 0) return packed_.multiply(a, c, start);
     if constexpr (sizeof(T) == 4)
-      packed_.template multiply<Fold::sum_of_pairs>(a, c, start,
-                                                    {surplus_of(a).data(), surplus_.data(), pairs_});
+      packed_.template multiply<Fold::sum_of_products, true>(
+          a, c, start, {}, {pairs_, {surplus_of(a).data(), surplus_.data()}});
   }
 
  private:

@@ -50,31 +50,35 @@ class Packed {
 
   /// c = start + a * this. `start` may be empty, c itself, or repeated(row). Each entry is summed in the
   /// order of k, a slice at a time, so it does not depend on the other rows or on the threads.
-  template <Fold fold = Fold::sum_of_products>
-  void multiply(const Operand<T>& a, View<T> c, ConstView<T> start = {}, const Edges& edges = {}) const {
+  template <Fold fold = Fold::sum_of_products, bool paired = false>
+  void multiply(const Operand<T>& a, View<T> c, ConstView<T> start = {}, const Edges& steps = {},
+                const Pairing& pairs = {}) const {
     for (Index i = 0; depth_ == 0 && i < c.rows; ++i) {  // an empty sum, whose factors may have no memory
       for (Index j = 0; j < c.cols; ++j) c(i, j) = start.data != nullptr ? start(i, j) : 0;
     }
     for (Index k = 0; k < depth_; k += slice_depth, start = c) {
       const Index depth = std::min(slice_depth, depth_ - k);
-      for_each_part(c.rows, depth, [&](Index top, Index height, Index p) {
+      for_each_part(c.rows, depth, paired ? 30 : 24, [&](Index top, Index height, Index p) {
         const Index left = p * width_;
         const PanelProduct<T> part = {
             a.block(top, k, height, depth),
             panel(p).middle_rows(k, depth),
             {start.data != nullptr ? &start(top, left) : nullptr, 0, 0, start.stride},
             {&c(top, left), height, std::min(width_, cols_ - left), c.stride},
-            edges.rows != nullptr ? Edges{edges.rows + top, edges.columns + left, edges.pairs} : Edges{}};
-        dispatch([&](auto cpu) { multiply_panel(cpu, std::integral_constant<Fold, fold>{}, part); }, set_);
+            steps.from(top, left),
+            {pairs.count, pairs.surplus.from(top, left)}};
+        dispatch([&](auto cpu) { multiply_panel(cpu, Folding<fold, paired>{}, part); }, set_);
       });
     }
   }
 
  private:
-  /// Calls run(top, height, panel) for parts that cover a result of that many rows.
-  void for_each_part(Index rows, Index depth, FunctionRef<void(Index, Index, Index)> run) const {
-    constexpr Index tallest = 192;   // rows of a that stay in the second-level cache, beside a panel's slice
-    constexpr Index task_rows = 24;  // a multiple of every tile's height
+  /// Calls run(top, height, panel) for parts that cover a result of that many rows. `task_rows` is a multiple
+  /// of every tile's height.
+  void for_each_part(Index rows, Index depth, Index task_rows,
+                     FunctionRef<void(Index, Index, Index)> run) const {
+    constexpr Index band_tasks = 8;  // their rows of a stay in the second-level cache, beside a panel's slice
+    const Index tallest = band_tasks * task_rows;
     const auto by_rows = [&](Index top, Index end) {
       for (Index p = 0; p < panels_; ++p) run(top, end - top, p);
     };
@@ -83,12 +87,11 @@ class Packed {
       return;
     }
     // Under a small factor, threads share out the rows of c, as they do in whatever comes next.
-    if (rows > 2 * tallest && depth * cols_ <= (1 << 17))
-      return detail::parallel_for(rows, task_rows, by_rows);
+    if (rows > 384 && depth * cols_ <= (1 << 17)) return detail::parallel_for(rows, task_rows, by_rows);
     const Index blocks = detail::ceil_div(rows, task_rows);
     detail::parallel_each(panels_ * blocks, depth * width_, [&](Index task) {
-      const Index band = task / (panels_ * (tallest / task_rows)), top = band * tallest;
-      const Index own = task - band * panels_ * (tallest / task_rows),
+      const Index band = task / (panels_ * band_tasks), top = band * tallest;
+      const Index own = task - band * panels_ * band_tasks,
                   tall = detail::ceil_div(std::min(tallest, rows - top), task_rows),
                   first = top + own % tall * task_rows;
       run(first, std::min(task_rows, rows - first), own / tall);

@@ -1,8 +1,8 @@
 #pragma once
 
 // Products of floats in 16-bit integers, at twice the rate. Each row of the left factor and each column of
-// the right one is scaled to the Euclidean length Words::length and rounded, so by Cauchy and Schwarz no sum
-// overflows, and the sums are exact.
+// the right one is scaled to one Euclidean length and rounded, so by Cauchy and Schwarz no sum overflows, and
+// the sums are exact. They stay so when their steps go in pairs, as in paired_product.hpp.
 
 #include <optional>
 
@@ -17,44 +17,62 @@ bool words_pay(Index depth, Index cols) {
          multiplies_words();
 }
 
+/// How the factors of a product of some depth are rounded.
+struct WordPlan {
+  Index words = 0, pairs = 0;
+  float length = 32000;  ///< of a rounded vector, in steps
+
+  WordPlan() = default;
+  explicit WordPlan(Index depth) : words(detail::ceil_div(depth, 2)) {
+    if (words < 64 || words > slice_depth || !adds_beside_products()) return;
+    pairs = words / 3;
+    length /= 2;  // the sum of two entries must fit
+  }
+};
+
 /// The rows of a factor as words, which lie the same way round.
 template <class T>
 class RoundedRows {
  public:
-  /// `steps` receives what a step is worth in each row.
-  static Operand<T> of(const Operand<T>& a, detail::Buffer<T>& memory, T* steps) {
+  /// The two rows of `notes` receive what a step is worth in each of a's, and the surplus of its pairs.
+  static Operand<T> of(const Operand<T>& a, const WordPlan& plan, detail::Buffer<T>& memory, View<T> notes) {
     constexpr Index line = 16;  // an odd number of them apart, or a column's words would evict each other
-    const Index half = detail::ceil_div(a.cols, 2);
     const bool by_rows = a.col_step == 1;
-    const Index width = by_rows ? half : a.rows;
-    const View<T> words = memory.shape(by_rows ? a.rows : half, line * (detail::ceil_div(width, line) | 1))
-                              .middle_cols(0, width);
+    const Index width = by_rows ? plan.words : a.rows;
+    const View<T> words =
+        memory.shape(by_rows ? a.rows : plan.words, line * (detail::ceil_div(width, line) | 1))
+            .middle_cols(0, width);
+    const Operand<T> all = by_rows ? Operand<T>(words) : transposed(words);
     detail::parallel_for(a.rows, by_rows ? 32 : 64, [&](Index begin, Index end) {
-      const Operand<T> part = a.block(begin, 0, end - begin, a.cols);
+      const T* const first = a.data + begin * a.row_step;
+      const Index count = end - begin;
       dispatch([&](auto cpu) {
         if constexpr (cpu.words && sizeof(T) == 4) {
           if (by_rows) {
-            round_rows(cpu, ConstView<T>(part.data, part.rows, a.cols, a.row_step),
-                       words.middle_rows(begin, part.rows), steps + begin);
+            round_rows(cpu, ConstView<T>(first, count, a.cols, a.row_step), plan.length,
+                       words.middle_rows(begin, count), &notes(0, begin));
           } else {
-            round_columns(cpu, ConstView<T>(part.data, a.cols, part.rows, a.col_step),
-                          words.middle_cols(begin, part.rows), steps + begin);
+            round_columns(cpu, ConstView<T>(first, a.cols, count, a.col_step), plan.length,
+                          words.middle_cols(begin, count), &notes(0, begin));
           }
+          if constexpr (cpu.pairs)
+            word_surplus(cpu, all.block(begin, 0, count, plan.words), plan.pairs, &notes(1, begin));
         }
       });
     });
-    return by_rows ? Operand<T>(words) : transposed(words);
+    return all;
   }
 
-  explicit RoundedRows(const Operand<T>& a) : steps_(1, a.rows), words_(of(a, memory_, steps_.data())) {}
+  RoundedRows(const Operand<T>& a, const WordPlan& plan)
+      : notes_(2, a.rows), words_(of(a, plan, memory_, notes_.view())) {}
   RoundedRows(const RoundedRows&) = delete;
   RoundedRows& operator=(const RoundedRows&) = delete;
 
   Operand<T> words(Index first, Index count) const { return words_.block(first, 0, count, words_.cols); }
-  const T* steps() const { return steps_.data(); }
+  ConstView<T> notes() const { return notes_.view(); }
 
  private:
-  detail::Buffer<T> memory_, steps_;
+  detail::Buffer<T> memory_, notes_;
   Operand<T> words_;
 };
 
@@ -75,10 +93,11 @@ class QuickPacked {
     narrow_ = true;
     has_exact_ = false;
     depth_ = b.rows;
-    T* const steps = steps_.shape(1, b.cols).data;
-    words_.pack(detail::ceil_div(depth_, 2), b.cols, [&](Index left, Index width, detail::Buffer<T>& memory) {
-      return RoundedRows<T>::of(b.block(0, left, depth_, width).transposed(), memory, steps + left)
-          .transposed();
+    plan_ = WordPlan(depth_);
+    const View<T> notes = notes_.shape(2, b.cols);
+    words_.pack(plan_.words, b.cols, [&](Index left, Index width, detail::Buffer<T>& memory) {
+      const Operand<T> columns = b.block(0, left, depth_, width).transposed();
+      return RoundedRows<T>::of(columns, plan_, memory, notes.middle_cols(left, width)).transposed();
     });
   }
 
@@ -94,7 +113,7 @@ class QuickPacked {
   /// half a step, and by the float's own rounding, which the 0.01 covers. So a sum is off by (2 + this) times
   /// this times both lengths.
   T error() const {
-    return static_cast<T>(0.51) * std::sqrt(static_cast<T>(depth_)) / (Words::length * 0.99F);
+    return static_cast<T>(0.51) * std::sqrt(static_cast<T>(depth_)) / (plan_.length * 0.99F);
   }
 
   /// c = start + a * this, as for Packed.
@@ -104,18 +123,21 @@ class QuickPacked {
 
   /// These need is_narrow(). The second takes the rows of `a` from `first` on.
   void multiply_narrow(const Operand<T>& a, View<T> c, ConstView<T> start = {}) const {
-    multiply_narrow(RoundedRows<T>(a), 0, c, start);
+    multiply_narrow(RoundedRows<T>(a, plan_), 0, c, start);
   }
   void multiply_narrow(const RoundedRows<T>& a, Index first, View<T> c, ConstView<T> start) const {
     if constexpr (sizeof(T) == 4) {
-      words_.template multiply<Fold::sum_of_words>(a.words(first, c.rows), c, start,
-                                                   {a.steps() + first, steps_.data()});
+      const auto edges = [&](Index note) { return Edges{&a.notes()(note, first), notes_.view().row(note)}; };
+      const Operand<T> left = a.words(first, c.rows);
+      if (plan_.pairs == 0) return words_.template multiply<Fold::sum_of_words>(left, c, start, edges(0));
+      words_.template multiply<Fold::sum_of_words, true>(left, c, start, edges(0), {plan_.pairs, edges(1)});
     }
   }
 
  private:
   Packed<T> exact_, words_;
-  detail::Buffer<T> steps_;  // of the columns
+  detail::Buffer<T> notes_;  // of the columns
+  WordPlan plan_;
   Index depth_ = 0;
   bool narrow_ = false, has_exact_ = true;
 };
@@ -126,7 +148,7 @@ class QuickRows {
  public:
   /// The right factors have `cols` columns in all.
   QuickRows(const Operand<T>& a, Index cols) : a_(a) {
-    if (a.rows >= 128 && words_pay<T>(a.cols, cols)) rounded_.emplace(a);
+    if (a.rows >= 128 && words_pay<T>(a.cols, cols)) rounded_.emplace(a, WordPlan(a.cols));
   }
 
   /// c += a * b, with the rows of a from `first` on.

@@ -32,7 +32,7 @@ class PrototypeModel : public Model<T> {
 
   /// Brings the samples into the prototypes' space, a block at a time and in parallel.
   virtual void for_each_block(const Samples<T>& x, VisitBlock visit) const = 0;
-  static constexpr Index most_block_rows = 96;
+  static constexpr Index most_block_rows = 120;
 
   detail::Codebook<T> codebook_;
 

@@ -3,7 +3,7 @@
 
 template <Fold fold, class T>
 LVQ_INLINE Vector<T> fold_in(Vector<T> sum, Vector<T> a, Vector<T> b) {
-  if constexpr (fold == Fold::sum_of_products || fold == Fold::sum_of_pairs) return sum + a * b;
+  if constexpr (fold == Fold::sum_of_products) return sum + a * b;
   if constexpr (fold == Fold::sum_of_words) return add_word_products(sum, a, b);
   if constexpr (fold == Fold::sum_of_gaps) return sum + magnitude<T>(a - b);
   return larger(sum, magnitude<T>(a - b));
@@ -18,6 +18,9 @@ LVQ_INLINE Vector<T> broadcast(const T* entry) {
   return reinterpret_cast<Vector<T>>(word + Integers<T>{});
 }
 
+/// The height of a tile whose steps go in pairs, which takes more registers.
+constexpr int pair_rows(int vectors) { return vectors == 4 ? 5 : (vectors == 3 ? 6 : 10); }
+
 /// Folds in step k of the sum, whose row of the panel is at `right`.
 template <Fold fold, int height, int vectors, class T>
 LVQ_INLINE void fold_step(Vector<T> (&sums)[height][vectors], const T* const (&left)[height], Index k,
@@ -30,32 +33,43 @@ LVQ_INLINE void fold_step(Vector<T> (&sums)[height][vectors], const T* const (&l
   }
 }
 
-/// Steps k and l in one multiplication, as (a_k + b_l) (a_l + b_k); see paired_product.hpp.
-template <int height, int vectors, class T>
+/// Steps k and l in one multiplication, as (a_k + b_l) (a_l + b_k).
+template <Fold fold, int height, int vectors, class T>
 LVQ_INLINE void fold_pair(Vector<T> (&sums)[height][vectors], const T* const (&left)[height], Index k,
-                          Index l, ConstView<T> panel) {
+                          Index l, const T* right_k, const T* right_l) {
+  const auto plus = [](Vector<T> a, Vector<T> b) LVQ_TARGET {
+    if constexpr (fold == Fold::sum_of_words) return add_words(a, b);
+    return a + b;
+  };
   Vector<T> b_k[vectors], b_l[vectors];
   LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
-    b_k[j] = load(panel.row(k) + j * lanes<T>);
-    b_l[j] = load(panel.row(l) + j * lanes<T>);
+    b_k[j] = load(right_k + j * lanes<T>);
+    b_l[j] = load(right_l + j * lanes<T>);
   }
   LVQ_UNROLL for (int i = 0; i < height; ++i) {
-    const Vector<T> a_k = splat(left[i][k]), a_l = splat(left[i][l]);
-    LVQ_UNROLL for (int j = 0; j < vectors; ++j) sums[i][j] += (a_k + b_l[j]) * (a_l + b_k[j]);
+    const Vector<T> a_k = broadcast<fold>(left[i] + k), a_l = broadcast<fold>(left[i] + l);
+    LVQ_UNROLL for (int j = 0; j < vectors; ++j) sums[i][j] =
+        fold_in<fold, T>(sums[i][j], plus(a_k, b_l[j]), plus(a_l, b_k[j]));
   }
 }
 
+/// -(a + b); integers may wrap around, as the sums that they start do.
+template <Fold fold, class T>
+LVQ_INLINE Vector<T> less_both(Vector<T> a, Vector<T> b) {
+  using Bits = Like<std::uint32_t, T>;
+  if constexpr (fold != Fold::sum_of_words) return -a - b;
+  return reinterpret_cast<Vector<T>>(-reinterpret_cast<Bits>(a) - reinterpret_cast<Bits>(b));
+}
+
 /// Spare rows repeat the last, and are stored over it once all have read their start.
-template <Fold fold, int vectors, class T>
+template <Fold fold, bool paired, int vectors, class T>
 LVQ_TARGET void tiles(const PanelProduct<T>& product) {
   // Copies, which no store can touch.
   const Operand<T> a = product.a;
   const ConstView<T> panel = product.panel, start = product.start;
   const View<T> c = product.c;
-  const Edges edges = product.edges;
-  constexpr bool pairs = fold == Fold::sum_of_pairs;
-  constexpr int height = pairs ? Cpu::pair_rows : Cpu::tile_rows(vectors);
-  const Index last_lanes = c.cols - (vectors - 1) * lanes<T>, third = pairs ? edges.pairs : 0;
+  constexpr int height = paired ? pair_rows(vectors) : Cpu::tile_rows(vectors);
+  const Index last_lanes = c.cols - (vectors - 1) * lanes<T>, pairs = paired ? product.pairs.count : 0;
   const auto count = [&](int j) { return j + 1 < vectors ? lanes<T> : last_lanes; };
   for (Index top = 0; top < c.rows; top += height) {
     const auto row = [&](int i) { return top + i < c.rows ? top + i : c.rows - 1; };
@@ -65,22 +79,29 @@ LVQ_TARGET void tiles(const PanelProduct<T>& product) {
       left[i] = a.data + row(i) * a.row_step;
       LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
         sums[i][j] = Vector<T>{};
-        if constexpr (pairs) sums[i][j] = -edges.rows[row(i)] - load(edges.columns + j * lanes<T>, count(j));
+        if constexpr (paired) {
+          sums[i][j] = less_both<fold, T>(broadcast<fold>(product.pairs.surplus.rows + row(i)),
+                                          load(product.pairs.surplus.columns + j * lanes<T>, count(j)));
+        }
       }
     }
-    for (Index k = 0; k < third; ++k) {
-      fold_pair(sums, left, k, third + k, panel);
-      fold_step<fold>(sums, left, 2 * third + k, panel.row(2 * third + k));
+    const T* right = panel.data;
+    const Index across = pairs * a.col_step, down = pairs * panel.stride;
+    if constexpr (paired) {
+      for (Index k = 0; k != across; k += a.col_step, right += panel.stride) {
+        fold_pair<fold>(sums, left, k, k + across, right, right + down);
+        fold_step<fold>(sums, left, k + 2 * across, right + 2 * down);
+      }
+      right += 2 * down;
     }
-    const T* right = panel.row(3 * third);
-    for (Index k = 3 * third, end = a.cols * a.col_step; k != end; k += a.col_step, right += panel.stride)
+    for (Index k = 3 * across, end = a.cols * a.col_step; k != end; k += a.col_step, right += panel.stride)
       fold_step<fold>(sums, left, k, right);
     if constexpr (fold == Fold::sum_of_words) {
       LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
-        const Vector<T> steps = load(edges.columns + j * lanes<T>, count(j));
+        const Vector<T> steps = load(product.steps.columns + j * lanes<T>, count(j));
         LVQ_UNROLL for (int i = 0; i < height; ++i) {
           sums[i][j] = __builtin_convertvector(reinterpret_cast<Integers<T>>(sums[i][j]), Vector<T>) *
-                       edges.rows[row(i)] * steps;
+                       product.steps.rows[row(i)] * steps;
         }
       }
     }
@@ -104,14 +125,14 @@ LVQ_TARGET void pair_surplus(Cpu /*cpu*/, ConstView<T> a, Index pairs, T* out) {
   for (Index i = 0; i < a.rows; ++i) out[i] = sum_over<false>(a.row(i), a.row(i) + pairs, pairs);
 }
 
-template <Fold fold, int vectors = Cpu::tile_vectors, class T>
-void multiply_panel(Cpu cpu, std::integral_constant<Fold, fold> how, const PanelProduct<T>& product) {
+template <Fold fold, bool paired, int vectors = Cpu::tile_vectors, class T>
+void multiply_panel(Cpu cpu, Folding<fold, paired> how, const PanelProduct<T>& product) {
   if constexpr (vectors > 1) {
     if (product.c.cols <= (vectors - 1) * lanes<T>)
-      return multiply_panel<fold, vectors - 1>(cpu, how, product);
+      return multiply_panel<fold, paired, vectors - 1>(cpu, how, product);
   }
-  if constexpr (fold == Fold::sum_of_words ? Cpu::words : fold != Fold::sum_of_pairs || Cpu::pair_rows > 0)
-    tiles<fold, vectors>(product);
+  if constexpr ((fold != Fold::sum_of_words || Cpu::words) && (!paired || Cpu::pairs))
+    tiles<fold, paired, vectors>(product);
 }
 
 template <int height, int width, class T>

@@ -9,22 +9,24 @@ LVQ_INLINE Vector<T> to_words(Vector<T> low, Vector<T> high, Vector<T> factor) {
   return reinterpret_cast<Vector<T>>((bits(low) & 0xFFFFU) | bits(high) << 16U);
 }
 
-/// What one step of the integers is worth, for a vector of this squared length.
+/// What one step of the integers is worth, for a vector of this squared length that is to have `length`
+/// steps.
 template <class T>
-LVQ_INLINE Vector<T> word_step(Vector<T> square) {
-  return root(square + splat(Words::least_length * Words::least_length)) * (1 / Words::length);
+LVQ_INLINE Vector<T> word_step(Vector<T> square, T length) {
+  return root(square + splat(Words::least_length * Words::least_length)) * (1 / length);
 }
 
 /// Row by row, each with its own step. A few lengths come first, so that their roots and quotients overlap.
 template <class T>
-LVQ_TARGET void round_rows(Cpu /*cpu*/, ConstView<T> a, View<T> words, T* steps) {
+LVQ_TARGET void round_rows(Cpu /*cpu*/, ConstView<T> a, T length, View<T> words, T* steps) {
   constexpr Index group = 4;
   const Index half = words.cols;
   for (Index top = 0; top < a.rows; top += group) {
     const Index count = std::min(group, a.rows - top);
     Vector<T> factors[group];
     for (Index i = 0; i < count; ++i) {
-      const Vector<T> step = word_step<T>(splat(sum_over<false>(a.row(top + i), a.row(top + i), a.cols)));
+      const Vector<T> step =
+          word_step<T>(splat(sum_over<false>(a.row(top + i), a.row(top + i), a.cols)), length);
       steps[top + i] = step[0];
       factors[i] = T{1} / step;
     }
@@ -44,7 +46,7 @@ LVQ_TARGET void round_rows(Cpu /*cpu*/, ConstView<T> a, View<T> words, T* steps)
 
 /// Column by column, a few vectors of them side by side.
 template <class T>
-LVQ_TARGET void round_columns(Cpu /*cpu*/, ConstView<T> a, View<T> words, T* steps) {
+LVQ_TARGET void round_columns(Cpu /*cpu*/, ConstView<T> a, T length, View<T> words, T* steps) {
   constexpr Index strip = 4;
   const Index half = words.rows;
   for (Index left = 0; left < a.cols; left += strip * lanes<T>) {
@@ -57,7 +59,7 @@ LVQ_TARGET void round_columns(Cpu /*cpu*/, ConstView<T> a, View<T> words, T* ste
       LVQ_UNROLL for (Index j = 0; j < strip; ++j) factors[j] += at(k, j) * at(k, j);
     }
     LVQ_UNROLL for (Index j = 0; j < strip; ++j) {
-      const Vector<T> step = word_step<T>(factors[j]);
+      const Vector<T> step = word_step<T>(factors[j], length);
       store(steps + left + j * lanes<T>, step, counts[j]);
       factors[j] = T{1} / step;
     }
@@ -68,5 +70,32 @@ LVQ_TARGET void round_columns(Cpu /*cpu*/, ConstView<T> a, View<T> words, T* ste
               counts[j]);
       }
     }
+  }
+}
+
+template <class T, int distance = lanes<T> / 2>
+LVQ_INLINE std::int32_t sum_of_integers(Vector<T> v) {
+  const auto sums =
+      reinterpret_cast<Integers<T>>(v) + reinterpret_cast<Integers<T>>(exchange<T, distance>(v, Lanes<T>{}));
+  if constexpr (distance > 1) return sum_of_integers<T, distance / 2>(reinterpret_cast<Vector<T>>(sums));
+  return sums[0];
+}
+
+/// For each row of words, the bits of the sum of a_k a_l over its pairs.
+template <class T>
+LVQ_TARGET void word_surplus(Cpu /*cpu*/, const Operand<T>& a, Index pairs, T* out) {
+  const T* const partner = a.data + pairs * a.col_step;
+  for (Index i = 0; a.col_step != 1 && i < a.rows; i += lanes<T>) {
+    Vector<T> sums = {};
+    for (Index k = 0, at = i; k < pairs; ++k, at += a.col_step)
+      sums = add_word_products(sums, load(a.data + at, a.rows - i), load(partner + at, a.rows - i));
+    store(out + i, sums, a.rows - i);
+  }
+  for (Index i = 0; a.col_step == 1 && i < a.rows; ++i) {
+    Vector<T> sums = {};
+    for (Index k = 0, at = i * a.row_step; k < pairs; k += lanes<T>)
+      sums = add_word_products(sums, load(a.data + at + k, pairs - k), load(partner + at + k, pairs - k));
+    const std::int32_t total = sum_of_integers<T>(sums);
+    std::memcpy(out + i, &total, sizeof(total));
   }
 }

@@ -3,9 +3,9 @@
 struct Cpu {
   static constexpr int bytes = 32;
   static constexpr bool words = true;
+  static constexpr bool pairs = false;  // products in pairs would be no faster
   static constexpr int tile_vectors = 2;
   static constexpr int tile_rows(int vectors) { return vectors == 1 ? 8 : 6; }
-  static constexpr int pair_rows = 0;               // products in pairs would be no faster
   static constexpr int dot_rows = 4, dot_cols = 3;  // a tile of dot products
 };
 
@@ -41,3 +41,6 @@ LVQ_INLINE Floats add_word_products(Floats sum, Floats a, Floats b) {
   const __m256i products = _mm256_madd_epi16(_mm256_castps_si256(a), _mm256_castps_si256(b));
   return _mm256_castsi256_ps(_mm256_add_epi32(_mm256_castps_si256(sum), products));
 }
+
+template <class V>
+V add_words(V a, V b);

@@ -3,9 +3,9 @@
 struct Cpu {
   static constexpr int bytes = 64;
   static constexpr bool words = true;
+  static constexpr bool pairs = true;
   static constexpr int tile_vectors = 4;
   static constexpr int tile_rows(int vectors) { return vectors == 4 ? 6 : 8; }
-  static constexpr int pair_rows = 5;               // of a tile of products in pairs
   static constexpr int dot_rows = 4, dot_cols = 4;  // a tile of dot products
 };
 
@@ -39,5 +39,12 @@ LVQ_INLINE Doubles smaller(Doubles a, Doubles b) { return _mm512_maskz_min_pd(0x
 /// further target, for VNNI.
 LVQ_INLINE Floats add_word_products(Floats sum, Floats a, Floats b) {
   asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+}
+
+/// Adds the 16-bit halves of each lane, likewise without a target for that.
+LVQ_INLINE Floats add_words(Floats a, Floats b) {
+  Floats sum;
+  asm("vpaddw %2, %1, %0" : "=v"(sum) : "v"(a), "v"(b));
   return sum;
 }

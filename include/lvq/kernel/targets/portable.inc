@@ -3,9 +3,9 @@
 struct Cpu {
   static constexpr int bytes = 16;
   static constexpr bool words = false;  // 16-bit products would be no faster
+  static constexpr bool pairs = false;  // products in pairs would be no faster
   static constexpr int tile_vectors = 3;
   static constexpr int tile_rows(int /*vectors*/) { return 4; }
-  static constexpr int pair_rows = 0;               // products in pairs would be no faster
   static constexpr int dot_rows = 3, dot_cols = 3;  // a tile of dot products
 };
 
@@ -26,6 +26,8 @@ LVQ_INLINE void store_first(T* to, V v, Index count) {
 
 template <class V>
 V add_word_products(V sum, V a, V b);
+template <class V>
+V add_words(V a, V b);
 
 #if defined(__x86_64__)
 LVQ_INLINE Floats root(Floats v) { return _mm_sqrt_ps(v); }
