@@ -86,6 +86,14 @@ TEST_CASE("coordinates in a span keep distances, with dependent rows and with ot
   CHECK(test::difference(found.rowwise().norm(), others.rowwise().norm()) < 1e-12);
 }
 
+TEST_CASE("in float, a span's basis gives the coordinates of nearly dependent rows", "[linalg]") {
+  lvq::Matrix<float> rows = 3e-4F * lvq::Random(1).normal<float>(6, 300);
+  rows.array() += 1;
+  const lvq::detail::RowSpan<float> span(rows);
+  REQUIRE(span.size() == 6);
+  CHECK(test::difference(outer(rows.cast<double>(), span.basis().cast<double>()), span.coordinates()) < 2e-7);
+}
+
 TEST_CASE("long rows become orthonormal, and span what they did", "[linalg][large]") {
   lvq::Random random(1);
   Matrix rows = random.normal<double>(40, 1700);

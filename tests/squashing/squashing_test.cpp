@@ -20,12 +20,21 @@ TEST_CASE("softplus on many margins at once equals the plain formula", "[squashi
   test::with_each_instruction_set([&] {
     lvq::List<double> values = margins, slopes = margins;
     const lvq::Softplus f;
-    f.apply(values.data(), slopes.data(), values.size());
+    lvq::detail::squash_all(f, values.data(), slopes.data(), values.size());
     for (lvq::Index i = 0; i < margins.size(); ++i) {
       CHECK(values[i] == Approx(f(margins[i]).value).epsilon(1e-12).margin(1e-300));
       CHECK(slopes[i] == Approx(f(margins[i]).derivative).epsilon(1e-12).margin(1e-300));
     }
   });
+}
+
+TEST_CASE("a squashing that derives from softplus keeps its own formula", "[squashing]") {
+  struct Doubled : lvq::Softplus {
+    lvq::Squashed operator()(double x) const { return {2 * x, 2}; }
+  };
+  double value = 3, slope = 0;
+  lvq::detail::squash_all(Doubled{}, &value, &slope, 1);
+  CHECK((value == 6 && slope == 2));
 }
 
 TEST_CASE("squashings have their published values", "[squashing]") {

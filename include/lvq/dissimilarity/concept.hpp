@@ -86,7 +86,7 @@ class DissimilarityBase {
   /// Turning the features turns the parameters' rows with them, so wide data can train in the span of the
   /// rows.
   static constexpr bool rotates = false;
-  /// On a table with more features than rows, a fifth of the usual steps gives as good a model.
+  /// On a table with over 1,000 features and fewer rows, a fifth of the usual steps gives as good a model.
   static constexpr bool settles_quickly = false;
   /// The slack after bound_rounding() is a proved bound. If not, that of the shape()'s plain formula is
   /// added.

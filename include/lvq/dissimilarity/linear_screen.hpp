@@ -26,9 +26,8 @@ class LinearScreen {
     steepest_ = longest_row<T>(slopes.view());
     highest_ = kernel::largest(intercepts_.data(), count);
     longest_ = longest_row(prototypes);
-    // A slope, an intercept and a score in double pass 3n + r roundings at most, on terms of at most 2 |Q|^2
-    // |w| (|x|
-    // + |w|).
+    // A slope, an intercept and a score in double pass 3n + r roundings at most, on terms of at most
+    // 2 |Q|^2 |w| (|x| + |w|).
     exact_rounding_ = 2 * rounding_bound<double>(3 * n + q.rows + 8) * size * longest_;
   }
 

@@ -108,8 +108,8 @@ class LocalQuadratic : public DissimilarityBase<LocalQuadratic<T>, T> {
       kernel::multiply(z.middle_rows(0, count), q_[m].middle_cols(first, n), u.middle_rows(0, count));
       for (Index i = 0; i < count; ++i) add_pull(backward, pairs.data()[i], T{1}, u.row(i));
     };
-    whole.for_each_part(whole.runs([&](Index k) { return owner_[k]; }), r * this->features(), whole.measured,
-                        add_part);
+    whole.for_each_part(whole.runs([&](Index k) { return owner_[k]; }), r * this->features(),
+                        whole.measured && r > 1, add_part);
   }
 
   double penalty(GradientViews<T> gradients) const { return q_.penalty(gradients[0]); }

@@ -80,7 +80,8 @@ struct Backward {
 
   /// Calls visit(run, first, count) for each run and some of the features, in parallel unless the samples'
   /// gradients, which the runs share, are wanted. The features are divided only if they `may_split`, which
-  /// must not change any result. A pair touches about `entries` numbers.
+  /// must not change any result: a product of one row and one column would be summed in another order. A pair
+  /// touches about `entries` numbers.
   void for_each_part(const List<PairSpan<T>>& all, Index entries, bool may_split,
                      FunctionRef<void(PairSpan<T>, Index, Index)> visit) const {
     if (all.empty()) return;

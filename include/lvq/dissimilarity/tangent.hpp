@@ -171,36 +171,37 @@ class SetDistance : public DissimilarityBase<SetDistance<T, restricted>, T> {
   void add_gradients(const Backward<T>& whole) const {
     const View<T> basis_gradient = whole.metric_gradient[0];
     const Index entries = 3 * (r_ + 1) * this->features();
-    whole.for_each_part(whole.runs(), entries, whole.measured, [&](PairSpan<T> pairs, Index first, Index n) {
-      const Backward<T> backward = whole.within(first, n);
-      const Index k = pairs[0].prototype;
-      const View<T> bound_gradient = restricted && first == 0 ? whole.metric_gradient[1] : View<T>();
-      detail::Buffer<T> residual_buffer, theta_buffer;
-      const View<T> residuals =
-          detail::differences(backward, pairs, residual_buffer.shape(std::ssize(pairs), n));
-      const View<T> theta = theta_buffer.shape(residuals.rows, r_);
-      if (!backward.measured) kernel::multiply(residuals, kernel::transposed(rows_of(k)), theta);
-      for (Index i = 0; i < theta.rows; ++i) {
-        if (backward.measured)
-          std::copy_n(backward.codes.row(pairs.data()[i].sample) + k * r_, r_, theta.row(i));
-        for (Index j = 0; j < r_; ++j) {
-          const T inside = clamped(theta(i, j), k, j);
-          if (!bound_gradient.empty())
-            bound_gradient(k, j) -= 2 * pairs.data()[i].weight * std::abs(theta(i, j) - inside);
-          theta(i, j) = -inside;
-        }
-      }
-      kernel::multiply_add(theta, rows_of(k).middle_cols(first, n), residuals);
-      for (Index i = 0; i < theta.rows; ++i) {
-        const Pair<T>& pair = pairs.data()[i];
-        add_pull(backward, pair, 2 * pair.weight, residuals.row(i));
-        kernel::scale(theta.row(i), 2 * pair.weight, theta.row(i), r_);
-      }
-      if (!basis_gradient.empty()) {
-        kernel::multiply_add(kernel::transposed(theta), residuals,
-                             basis_gradient.middle_rows(k * r_, r_).middle_cols(first, n));
-      }
-    });
+    whole.for_each_part(
+        whole.runs(), entries, whole.measured && r_ > 1, [&](PairSpan<T> pairs, Index first, Index n) {
+          const Backward<T> backward = whole.within(first, n);
+          const Index k = pairs[0].prototype;
+          const View<T> bound_gradient = restricted && first == 0 ? whole.metric_gradient[1] : View<T>();
+          detail::Buffer<T> residual_buffer, theta_buffer;
+          const View<T> residuals =
+              detail::differences(backward, pairs, residual_buffer.shape(std::ssize(pairs), n));
+          const View<T> theta = theta_buffer.shape(residuals.rows, r_);
+          if (!backward.measured) kernel::multiply(residuals, kernel::transposed(rows_of(k)), theta);
+          for (Index i = 0; i < theta.rows; ++i) {
+            if (backward.measured)
+              std::copy_n(backward.codes.row(pairs.data()[i].sample) + k * r_, r_, theta.row(i));
+            for (Index j = 0; j < r_; ++j) {
+              const T inside = clamped(theta(i, j), k, j);
+              if (!bound_gradient.empty())
+                bound_gradient(k, j) -= 2 * pairs.data()[i].weight * std::abs(theta(i, j) - inside);
+              theta(i, j) = -inside;
+            }
+          }
+          kernel::multiply_add(theta, rows_of(k).middle_cols(first, n), residuals);
+          for (Index i = 0; i < theta.rows; ++i) {
+            const Pair<T>& pair = pairs.data()[i];
+            add_pull(backward, pair, 2 * pair.weight, residuals.row(i));
+            kernel::scale(theta.row(i), 2 * pair.weight, theta.row(i), r_);
+          }
+          if (!basis_gradient.empty()) {
+            kernel::multiply_add(kernel::transposed(theta), residuals,
+                                 basis_gradient.middle_rows(k * r_, r_).middle_cols(first, n));
+          }
+        });
   }
 
   void project() {

@@ -25,8 +25,9 @@ class InputAccount {
     }
     for (Index i = 0; i < x.size(); ++i) {
       const ConstView<T> sample = row_of(x, i, scratch.data());
-      for (const T* row = sample.data; row < sample.row(sample.rows); row += map.columns()) {
-        for (Index j = 0; j < map.columns(); ++j) {
+      for (Index at = 0, size = sample.rows * sample.cols; at < size; at += map.columns()) {
+        const T* const row = sample.data + at;
+        for (Index j = 0, end = std::min(map.columns(), size - at); j < end; ++j) {
           if (!is_finite(row[j]) || row[j] <= usual[j].first || row[j] >= usual[j].second)
             look_at(mapper, i, j, row[j]);
         }

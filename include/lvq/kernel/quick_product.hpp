@@ -4,8 +4,6 @@
 // the right one is scaled to one Euclidean length and rounded, so by Cauchy and Schwarz no sum overflows, and
 // the sums are exact. They stay so when their steps go in pairs, as in paired_product.hpp.
 
-#include <optional>
-
 #include "lvq/kernel/product.hpp"
 
 namespace lvq::kernel {
@@ -63,6 +61,7 @@ class RoundedRows {
     return all;
   }
 
+  RoundedRows() = default;
   RoundedRows(const Operand<T>& a, const WordPlan& plan)
       : notes_(2, a.rows), words_(of(a, plan, memory_, notes_.view())) {}
   RoundedRows(const RoundedRows&) = delete;
@@ -147,22 +146,23 @@ template <class T>
 class QuickRows {
  public:
   /// The right factors have `cols` columns in all.
-  QuickRows(const Operand<T>& a, Index cols) : a_(a) {
-    if (a.rows >= 128 && words_pay<T>(a.cols, cols)) rounded_.emplace(a, WordPlan(a.cols));
-  }
+  QuickRows(const Operand<T>& a, Index cols)
+      : a_(a),
+        rounded_(a.rows >= 128 && words_pay<T>(a.cols, cols) ? RoundedRows<T>(a, WordPlan(a.cols))
+                                                             : RoundedRows<T>()) {}
 
   /// c += a * b, with the rows of a from `first` on.
   void multiply_add(const Operand<T>& b, View<T> c, Index first = 0) const {
     if (c.empty()) return;
-    if (!rounded_) return kernel::multiply_add(a_.block(first, 0, c.rows, a_.cols), b, c);
+    if (rounded_.notes().empty()) return kernel::multiply_add(a_.block(first, 0, c.rows, a_.cols), b, c);
     QuickPacked<T> packed;
     packed.pack_narrow(b);
-    packed.multiply_narrow(*rounded_, first, c, c);
+    packed.multiply_narrow(rounded_, first, c, c);
   }
 
  private:
   Operand<T> a_;
-  std::optional<RoundedRows<T>> rounded_;
+  RoundedRows<T> rounded_;  // empty where that would not pay
 };
 
 }  // namespace lvq::kernel

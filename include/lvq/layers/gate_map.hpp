@@ -65,8 +65,11 @@ class GateMap {
       const ConstView<T> from = joined.middle_cols(part.first, part.count),
                          bias = kernel::repeated(&bias_(0, part.first_gate));
       const View<T> to = gates.middle_cols(part.first_gate, part.gates);
-      training&& part.rough.is_narrow() ? part.rough.multiply(from, to, bias)
-                                        : part.exact.multiply(from, to, bias);
+      if (training && part.rough.is_narrow()) {
+        part.rough.multiply(from, to, bias);
+      } else {
+        part.exact.multiply(from, to, bias);
+      }
     }
   }
 

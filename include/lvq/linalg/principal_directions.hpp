@@ -16,8 +16,9 @@ Matrix<T> principal_directions(const Matrix<T>& centred, Index count, Random& ra
     const detail::RowSpan<T> span(centred);
     const Index found = std::min(count, span.size());
     Matrix<T> all = random.uniform<T>(count, centred.cols(), -1, 1);
-    kernel::multiply<T>(principal_directions(span.coordinates(), found, random), span.basis(),
-                        View<T>(all).middle_rows(0, found));
+    if (found > 0)
+      kernel::multiply<T>(principal_directions(span.coordinates(), found, random), span.basis(),
+                          View<T>(all).middle_rows(0, found));
     return detail::RowSpan<T>(std::move(all)).basis();
   }
   Matrix<T> directions = detail::random_orthonormal<T>(count, centred.cols(), random);

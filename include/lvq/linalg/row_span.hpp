@@ -63,11 +63,24 @@ class RowSpan {
 
   Index size() const { return inverse_.rows(); }
   Index features() const { return z_.cols(); }
+
+  /// In double, since nearly dependent rows cancel.
   Matrix<T> basis() const {
-    Matrix<T> narrow(size(), z_.rows());
-    std::transform(inverse_.data(), inverse_.data() + inverse_.size(), narrow.data(),
-                   [](double v) { return static_cast<T>(v); });
-    return kernel::product<T>(narrow, z_);
+    Matrix<T> rows(size(), features());
+    parallel_for(features(), 256, [&](Index begin, Index end) {
+      const Index n = end - begin;
+      Buffer<double> wide(z_.rows(), n), sum;
+      for (Index j = 0; j < z_.rows(); ++j) std::copy_n(&z_(j, begin), n, wide.view().row(j));
+      for (Index i = 0; i < size(); ++i) {
+        sum.zeros(1, n);
+        for (Index j = 0; j < z_.rows(); ++j) {
+          if (inverse_(i, j) != 0) kernel::add_scaled(sum.data(), inverse_(i, j), wide.view().row(j), n);
+        }
+        std::transform(sum.data(), sum.data() + n, &rows(i, begin),
+                       [](double v) { return static_cast<T>(v); });
+      }
+    });
+    return rows;
   }
 
   /// Frees most of the memory, which basis() and the coordinates of other rows need.

@@ -82,7 +82,8 @@ class Classifier final : public detail::Configured<Classifier<D, S, O, M>, Vecto
     });
     defaults.searches = !plan().is_given();
     defaults.rotates = D::rotates && defaults.searches && !options_.box && !probes();
-    if (D::settles_quickly && this->input().is_table() && this->input().features() > samples)
+    if (D::settles_quickly && this->input().is_table() &&
+        this->input().features() > std::max<Index>(samples, 1000))
       defaults.steps /= 5;
     if (is_loss()) defaults.loss_scale = 1;
     return defaults;

@@ -115,7 +115,7 @@ class Codebook {
     Index retaken = 0;
     for (Index i = 0; i < block.samples.rows; ++i) winners[i] = settle(block, i, any_of_its_class, retaken);
     // A lone distance in double costs as much as a screen saves on about eight.
-    if (screened && block.samples.rows > 32 && 8 * retaken > block.samples.rows * size()) pause_.begin();
+    if (screened && block.samples.rows >= 30 && 8 * retaken > block.samples.rows * size()) pause_.begin();
   }
 
   /// Both of these.

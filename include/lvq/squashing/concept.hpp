@@ -12,8 +12,7 @@ struct Squashed {
 };
 
 /// Turns a margin, which is negative for a right decision, into a loss.
-/// Optional: a `name`, `check()` to refuse settings, `fields(archive)` to save them, and
-/// `apply(values, derivatives, count)`, which squashes many margins in place.
+/// Optional: a `name`, `check()` to refuse settings, and `fields(archive)` to save them.
 template <class S>
 concept Squashing = std::semiregular<S> && requires(const S& squashing, double margin) {
   { squashing(margin) } -> std::same_as<Squashed>;
@@ -21,11 +20,12 @@ concept Squashing = std::semiregular<S> && requires(const S& squashing, double m
 
 namespace detail {
 
+/// Replaces margins by their losses.
 template <Squashing S>
 void squash_all(const S& squashing, double* values, double* derivatives, Index count) {
   with_policy(squashing, [&](const auto& chosen) {
-    if constexpr (requires { chosen.apply(values, derivatives, count); }) {
-      chosen.apply(values, derivatives, count);
+    if constexpr (requires { squash_in_vectors(chosen, values, derivatives, count); }) {
+      squash_in_vectors(chosen, values, derivatives, count);
     } else {
       for (Index i = 0; i < count; ++i) {
         const Squashed loss = chosen(values[i]);

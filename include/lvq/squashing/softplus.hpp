@@ -16,8 +16,10 @@ struct Softplus {
     const double tail = std::exp(-std::abs(slope * x));
     return {std::max(x, 0.0) + std::log1p(tail) / slope, (x > 0 ? 1 : tail) / (1 + tail)};
   }
-  void apply(double* values, double* derivatives, Index count) const {
-    kernel::dispatch([&](auto cpu) { softplus(cpu, slope, values, derivatives, count); });
+  /// A type that derives from this may have another formula, so it does not inherit the shortcut.
+  friend void squash_in_vectors(const std::same_as<Softplus> auto& f, double* values, double* derivatives,
+                                Index count) {
+    kernel::dispatch([&](auto cpu) { softplus(cpu, f.slope, values, derivatives, count); });
   }
   void fields(const Archive& archive) {
     archive("slope", slope, {"slope", "Of softplus, sigmoid or swish", above(0)});

@@ -62,7 +62,7 @@ class FoldRunner {
     result.fold_of = List<Index>(truth.size());
     // Folds run side by side, unless a step is large enough to share out. Callbacks for single steps belong
     // to the calling thread.
-    const bool large = x_.ragged() || (x_.cols() > 128 && n > 256 && n * x_.cols() > (1 << 22));
+    const bool large = x_.ragged() || (x_.cols() > 128 && n * x_.cols() > (n > 256 ? 1 << 22 : 1 << 23));
     const Index wave = options_.on_step || options_.on_epoch || large ? 1 : 64;
     for (Index first = 0; first < splits.size(); first += wave) {
       List<std::unique_ptr<Model<T>>> models(std::min(wave, splits.size() - first));

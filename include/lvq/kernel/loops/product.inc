@@ -33,14 +33,16 @@ LVQ_INLINE void fold_step(Vector<T> (&sums)[height][vectors], const T* const (&l
   }
 }
 
+template <Fold fold, class T>
+LVQ_INLINE Vector<T> plus(Vector<T> a, Vector<T> b) {
+  if constexpr (fold == Fold::sum_of_words) return add_words(a, b);
+  return a + b;
+}
+
 /// Steps k and l in one multiplication, as (a_k + b_l) (a_l + b_k).
 template <Fold fold, int height, int vectors, class T>
 LVQ_INLINE void fold_pair(Vector<T> (&sums)[height][vectors], const T* const (&left)[height], Index k,
                           Index l, const T* right_k, const T* right_l) {
-  const auto plus = [](Vector<T> a, Vector<T> b) LVQ_TARGET {
-    if constexpr (fold == Fold::sum_of_words) return add_words(a, b);
-    return a + b;
-  };
   Vector<T> b_k[vectors], b_l[vectors];
   LVQ_UNROLL for (int j = 0; j < vectors; ++j) {
     b_k[j] = load(right_k + j * lanes<T>);
@@ -49,7 +51,7 @@ LVQ_INLINE void fold_pair(Vector<T> (&sums)[height][vectors], const T* const (&l
   LVQ_UNROLL for (int i = 0; i < height; ++i) {
     const Vector<T> a_k = broadcast<fold>(left[i] + k), a_l = broadcast<fold>(left[i] + l);
     LVQ_UNROLL for (int j = 0; j < vectors; ++j) sums[i][j] =
-        fold_in<fold, T>(sums[i][j], plus(a_k, b_l[j]), plus(a_l, b_k[j]));
+        fold_in<fold, T>(sums[i][j], plus<fold, T>(a_k, b_l[j]), plus<fold, T>(a_l, b_k[j]));
   }
 }
 

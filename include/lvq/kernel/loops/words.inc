@@ -1,5 +1,5 @@
-// Rounding floats to 16-bit integers, two to a word. Of n entries, word k holds entry k and entry k + ceil(n
-// / 2).
+// Rounding floats to 16-bit integers, two to a word.
+// Of n entries, word k holds entry k and entry k + ceil(n / 2).
 
 /// Adding 1.5 * 2^23 rounds to an integer, which then sits in the low bits.
 template <class T>

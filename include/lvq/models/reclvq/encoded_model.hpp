@@ -207,7 +207,8 @@ void EncodedModel<T, Encoder>::for_each_block(const Samples<T>& x,
   const SeriesReader<T> read = reader();
   const auto length = [&](Index i) { return read.length(x, i); };
   const auto load = [&](Index i, Buffer<T>& buffer) { return ConstView<T>(read.steps(x, i, true, buffer)); };
-  parallel_for(x.size(), ceil_div(15 * encoder_.least_shard(), 8), [&](Index begin, Index end) {
+  const Index rows = std::min(ceil_div(15 * encoder_.least_shard(), 8), PrototypeModel<T>::most_block_rows);
+  parallel_for(x.size(), rows, [&](Index begin, Index end) {
     Shard shard;
     Buffer<T> latent(end - begin, encoder_.latent_size()), memory;
     shard.forward(encoder_, Shard::by_length(begin, end, length), channels_, length, load, false,
