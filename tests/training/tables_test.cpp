@@ -202,13 +202,16 @@ TEST_CASE("among many weighted classes, winners are those of the plain formula, 
   CHECK_NOTHROW(lvq::check::shape(model, data.x));
 }
 
-TEST_CASE("a table of many rows takes fewer epochs, unless it stops early", "[tables][large]") {
-  const auto data = test::blobs(260'000, 2, 2);
-  models::Glvq model;
-  CHECK(model.fit(data.x, data.y, {.calibrate = false}).epochs() == 4);
-  CHECK(
-      model.fit(data.x, data.y, {.validation_fraction = 0.01, .patience = 20, .calibrate = false}).epochs() ==
-      10);
+TEST_CASE("a table of many rows takes larger batches, unless the epochs are given", "[tables][large]") {
+  const auto data = test::blobs(240'000, 2, 2);
+  const auto steps = [&](std::optional<int> epochs) {
+    Index planned = 0;
+    const auto note = [&](const lvq::Progress& progress) { return planned = progress.steps, false; };
+    models::Glvq().fit(data.x, data.y, {.epochs = epochs, .calibrate = false, .on_step = note});
+    return planned;
+  };
+  CHECK(steps({}) == 10 * 938);
+  CHECK(steps(10) == 10 * 1875);
 }
 
 }  // namespace tables_test

@@ -85,6 +85,7 @@ class Classifier final : public detail::Configured<Classifier<D, S, O, M>, Vecto
     if (D::settles_quickly && this->input().is_table() &&
         this->input().features() > std::max<Index>(samples, 1000))
       defaults.steps /= 5;
+    if (this->input().is_table()) defaults.largest_batch = 1024;
     if (is_loss()) defaults.loss_scale = 1;
     return defaults;
   }

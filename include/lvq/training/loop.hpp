@@ -66,12 +66,11 @@ class TrainingLoop {
               "a full-batch optimizer takes no `batch_size`, `clip_norm` or schedule");
       defaults_.clip_norm.reset();
     }
-    batch_size_ = defaults_.full_batch
-                      ? samples
-                      : std::min(samples, options_.batch_size.value_or(defaults_.batch_size));
+    batch_size_ =
+        defaults_.full_batch ? samples : std::min(samples, options_.batch_size.value_or(usual_batch_size()));
     steps_per_epoch_ = ceil_div(samples, batch_size_);
     const auto enough =
-        std::max(least_epochs(), static_cast<int>(ceil_div(defaults_.steps, steps_per_epoch_)));
+        std::max(defaults_.epochs, static_cast<int>(ceil_div(defaults_.steps, steps_per_epoch_)));
     epochs_ = options_.epochs.value_or(kind_ == RunKind::chunk ? 1 : enough);
     steps_ = static_cast<Index>(std::ceil(run_.share * static_cast<double>(epochs_ * steps_per_epoch_)));
     if (kind_ != RunKind::resumed) state_.epoch = {};
@@ -83,13 +82,13 @@ class TrainingLoop {
     state_.plan = plan;
   }
 
-  /// A table's model has settled after a million samples, or a thousand for each parameter.
-  int least_epochs() const {
-    if (!model_.state.input.is_table() || options_.patience) return defaults_.epochs;
-    Index entries = 0;
-    for (const Parameter<T>& p : parameters_) entries += p.rows * p.cols;
-    return static_cast<int>(
-        std::min<Index>(defaults_.epochs, ceil_div(1000 * std::max<Index>(entries, 1000), data_.size())));
+  /// Larger batches can be shared out. They are as good where the usual epochs still have about 1,000 steps
+  /// each.
+  Index usual_batch_size() const {
+    Index size = defaults_.batch_size;
+    if (options_.epochs || kind_ == RunKind::chunk) return size;
+    while (2 * size <= defaults_.largest_batch && data_.size() >= 900 * 2 * size) size *= 2;
+    return size;
   }
 
   void make_gradients() {

@@ -13,8 +13,9 @@ struct TrainingDefaults {
   double rate = 0;
   bool full_batch = false;
   Index batch_size = 128;
-  Index steps = 1500;  ///< at least
-  int epochs = 10;     ///< at least, except on a table of very many rows
+  Index largest_batch = 0;  ///< up to which that grows with very many samples
+  Index steps = 1500;       ///< at least
+  int epochs = 10;          ///< at least
   std::optional<double> clip_norm = {};
   bool tunes = true;        ///< on tables it gets a pull and class weights
   bool searches = true;     ///< the pull's strength may be searched: the start is not given

@@ -129,10 +129,11 @@ void VectorModel<T>::leave_span(ConstView<T> span) {
 /// more than the stages, so each core takes some samples through all of them.
 template <class T>
 detail::LossSums VectorModel<T>::accumulate(const detail::Batch<T>& batch, GradientViews<T> gradients) {
-  constexpr Index shard = 64;
+  const bool narrow = codebook_.features() < 128;
+  const Index shard = narrow ? 128 : 64;
   Index entries = 0;
   for (const auto& entry : gradients.entries()) entries += entry.gradient.rows * entry.gradient.cols;
-  const bool small = gradients.wanted() && entries <= 32768 && codebook_.features() >= 128;
+  const bool small = gradients.wanted() && entries <= 32768 && (!narrow || batch.size() >= 4 * shard);
   const Index shards = small ? detail::ceil_div(batch.size(), shard) : 1;
   const Units units = {codebook_.metric->traits().degree, this->input().unit(),
                        static_cast<double>(this->input().features())};
