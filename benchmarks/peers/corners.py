@@ -57,7 +57,7 @@ def from_program(programs: Path, folder: Path) -> Seconds:
 
     lines = {
         "start": "train all.csv --model gmlvq --epochs 0 --out m.lvq",
-        "plain fit": "train all.csv --model gmlvq --pull 4 --calibrate no --out m.lvq",
+        "plain fit": "train all.csv --model gmlvq --pull 4 --no-calibrate --out m.lvq",
         "auto": "train all.csv --out m.lvq",
         "fit": "train all.csv --model gmlvq --out m.lvq",
         "cross-validate": "cross-validate all.csv --model gmlvq",

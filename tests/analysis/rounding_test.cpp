@@ -37,6 +37,7 @@ TEST_CASE("labels and radii of wide, flat images are right", "[certificates][fau
   const float grey = GENERATE(0.8F, 0.91F, 0.99F);
   check_flat_images<models::Glvq>(12288, grey, {});
   check_flat_images<models::Grlvq>(4096, grey, {.scaling = lvq::Scaling::none});
+  check_flat_images<models::Grlvq>(8200, grey, {.scaling = lvq::Scaling::none});
   check_flat_images<models::Gmlvq>(4096, grey, {.dissimilarity = {.rank = 2}});
 }
 

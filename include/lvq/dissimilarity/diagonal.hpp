@@ -43,10 +43,11 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
 
   void finish(ConstView<T> /*prototypes*/) { points_.finish(weighted_.view()); }
 
-  Index code_size() const { return this->features(); }
+  /// The weighted sample, unless a block of those would not stay in the cache.
+  Index code_size() const { return this->features() <= 8192 ? this->features() : 0; }
   void encode(ConstView<T> samples, View<T> codes) const {
-    detail::parallel_each(samples.rows, samples.cols, [&](Index i) {
-      kernel::multiply_entries(codes.row(i), samples.row(i), roots_.data(), samples.cols);
+    detail::parallel_each(samples.rows, codes.cols, [&](Index i) {
+      kernel::multiply_entries(codes.row(i), samples.row(i), roots_.data(), codes.cols);
     });
   }
 
@@ -56,8 +57,17 @@ class Diagonal : public DissimilarityBase<Diagonal<T>, T> {
     kernel::multiply_entries(scratch, scratch, scratch, n);
     return kernel::dot(scratch, relevances_.data(), n);
   }
+
   void distances(const Block<T>& block) const {
-    points_.distances(block.codes, weighted_.view(), block.distances, block.slack);
+    if (code_size() > 0)
+      return points_.distances(block.codes, weighted_.view(), block.distances, block.slack);
+    const Index together = kernel::narrow(block.distances.cols, this->features()) ? 4 : 30;
+    detail::parallel_for(block.samples.rows, together, [&](Index begin, Index end) {
+      detail::Buffer<T> rows(end - begin, this->features());
+      encode(block.samples.middle_rows(begin, end - begin), rows.view());
+      points_.distances(rows.view(), weighted_.view(), block.distances.middle_rows(begin, end - begin),
+                        block.slack + begin);
+    });
   }
 
   void add_gradients(const Backward<T>& backward) const {

@@ -17,6 +17,7 @@ bool words_pay(Index depth, Index cols) {
 
 /// How the factors of a product of some depth are rounded.
 struct WordPlan {
+  InstructionSet set = instruction_set();
   Index words = 0, pairs = 0;
   float length = 32000;  ///< of a rounded vector, in steps
 
@@ -44,19 +45,21 @@ class RoundedRows {
     detail::parallel_for(a.rows, by_rows ? 32 : 64, [&](Index begin, Index end) {
       const T* const first = a.data + begin * a.row_step;
       const Index count = end - begin;
-      dispatch([&](auto cpu) {
-        if constexpr (cpu.words && sizeof(T) == 4) {
-          if (by_rows) {
-            round_rows(cpu, ConstView<T>(first, count, a.cols, a.row_step), plan.length,
-                       words.middle_rows(begin, count), &notes(0, begin));
-          } else {
-            round_columns(cpu, ConstView<T>(first, a.cols, count, a.col_step), plan.length,
-                          words.middle_cols(begin, count), &notes(0, begin));
-          }
-          if constexpr (cpu.pairs)
-            word_surplus(cpu, all.block(begin, 0, count, plan.words), plan.pairs, &notes(1, begin));
-        }
-      });
+      dispatch(
+          [&](auto cpu) {
+            if constexpr (cpu.words && sizeof(T) == 4) {
+              if (by_rows) {
+                round_rows(cpu, ConstView<T>(first, count, a.cols, a.row_step), plan.length,
+                           words.middle_rows(begin, count), &notes(0, begin));
+              } else {
+                round_columns(cpu, ConstView<T>(first, a.cols, count, a.col_step), plan.length,
+                              words.middle_cols(begin, count), &notes(0, begin));
+              }
+              if constexpr (cpu.pairs)
+                word_surplus(cpu, all.block(begin, 0, count, plan.words), plan.pairs, &notes(1, begin));
+            }
+          },
+          plan.set);
     });
     return all;
   }

@@ -72,7 +72,10 @@ LVQ_INLINE void pull_strip(const Pulls<T> p, const Pairs& pairs, Index i, Index 
     LVQ_UNROLL for (int j = 0; j < strip; ++j) {
       const Vector<T> u = get(p.samples.row(pair.sample), j) - w[j];
       sums[j] += pulls[j] = pair.weight * u;
-      if constexpr (weighted) squares[j] += pulls[j] * u;
+      if constexpr (weighted) {  // its rows may be far too long for the cache
+        squares[j] += pulls[j] * u;
+        __builtin_prefetch(p.samples.row(pair.sample) + i + (j + 2 * strip) * lanes<T>);
+      }
     }
     if (p.by_samples.data == nullptr) continue;
     LVQ_UNROLL for (int j = 0; j < strip; ++j) add(p.by_samples.row(pair.sample), j, factors[j] * pulls[j]);
