@@ -65,7 +65,9 @@ def test_files_of_format_1_get_flags_from_data(lvq, name):
 @pytest.mark.parametrize("model", ["gmlvq", "local-gmlvq", "gtlvq"])
 def test_agreement_on_tables(lvq, data, name, model):
     table = data / f"tables/{name}.csv.gz"
-    lvq("train", table, "--model", model, "--pull", 4, "--out", "m.lvq")
+    # With one line for each of banana's classes, the two collapse into one, and every call is a tie.
+    count = 4 if (name, model) == ("banana", "gtlvq") else 1
+    lvq("train", table, "--model", model, "--prototypes", count, "--pull", 4, "--out", "m.lvq")
     for precision, least in (("int16", 0.995), ("int8", 0.98)):
         found = lvq.json("export", "m.lvq", "--out", "m.h", "--precision", precision, "--check", table)
         assert found["agreement"] >= least
