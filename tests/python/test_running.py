@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,6 +14,7 @@ def test_ctrl_c_stops_training_and_leaves_the_model_as_it_was(blobs, call):
     model = lvq.GMLVQ().fit(*blobs)
     before = model.predict_proba(blobs[0])
     model.set_params(epochs=10**9, pull=0, calibrate=False)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts without it
     threading.Timer(0.2, _thread.interrupt_main).start()  # it needs the GIL to fire
     with pytest.raises(KeyboardInterrupt):
         call(model, *blobs)
