@@ -50,6 +50,12 @@ void crowded(benchmark::State& state) {
   });
 }
 
+/// It sets up no lower bound.
+struct Unbounded : lvq::SquaredEuclidean<float> {
+  using SquaredEuclidean::SquaredEuclidean;
+  static void finish(lvq::ConstView<float> /*prototypes*/) {}
+};
+
 /// The winners among 1,280 points of noise, with and without a lower bound that rules out nothing.
 void failing_bound(benchmark::State& state) {
   const lvq::Matrix<float> samples = noise(9600, 784).x;
@@ -57,10 +63,11 @@ void failing_bound(benchmark::State& state) {
   lvq::detail::Codebook<float> codebook;
   std::unique_ptr<lvq::detail::Metric<float>> metric =
       std::make_unique<lvq::detail::MetricOf<Policy>>(Policy::Options{});
+  if (state.range(0) == 0) metric = std::make_unique<lvq::detail::MetricOf<Unbounded>>(Policy::Options{});
   codebook.configure(std::move(metric), {784, lvq::detail::indices(1280)}, 1280);
   codebook.points = lvq::Random(2).uniform<float>(1280, 784, 0, 1);
   codebook.prepare();
-  if (state.range(0) == 1) codebook.finish({});
+  codebook.finish({});
   lvq::detail::Buffer<float> memory;
   lvq::List<Index> winners(96);
   const lvq::ThreadLimit limit(1);
